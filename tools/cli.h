@@ -25,11 +25,15 @@ typedef struct cli_option {
     const char *name; /* Without its dashes. */
     cli_kind kind;
     size_t offset;          /* In the group's structure. */
-    const char *value_name; /* For help. A choice may leave it NULL, and then lists its choices. */
+    const char *value_name; /* For help. If it is NULL, any choices stand in its place. */
     const char *help;
-    char letter;                /* May be 0. */
-    const char *const *choices; /* NULL-ended. */
+    char letter; /* May be 0. */
+    /* NULL-ended, for help and completion. Only those of a CLI_CHOICE are checked here; in the
+     * others, what follows a colon may be an example or a placeholder, as in "salt:N". */
+    const char *const *choices;
 } cli_option;
+
+#define CLI_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct cli_group {
     const char *title;

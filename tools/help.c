@@ -39,15 +39,34 @@ static void append_wrapped(hf_buf *out, const char *text, size_t indent)
     hf_buf_append_byte(out, '\n');
 }
 
+static void append_choices(hf_buf *out, const char *const *choices, const char *separator)
+{
+    for (size_t i = 0; choices[i]; i++)
+        hf_buf_printf(out, "%s%s", i ? separator : "", choices[i]);
+}
+
 void cli_append_option_synopsis(hf_buf *out, const cli_option *option)
 {
     if (option->letter)
         hf_buf_printf(out, "-%c, ", option->letter);
     hf_buf_printf(out, "--%s", option->name);
+    if (option->kind == CLI_FLAG)
+        return;
+    hf_buf_append_str(out, option->kind == CLI_SWITCH ? "[=" : " ");
     if (option->value_name)
-        hf_buf_printf(out, option->kind == CLI_SWITCH ? "[=%s]" : " %s", option->value_name);
-    for (size_t i = 0; !option->value_name && option->choices && option->choices[i]; i++)
-        hf_buf_printf(out, "%c%s", i ? '|' : ' ', option->choices[i]);
+        hf_buf_append_str(out, option->value_name);
+    else
+        append_choices(out, option->choices, "|");
+    hf_buf_append_str(out, option->kind == CLI_SWITCH ? "]" : "");
+}
+
+void cli_append_option_help(hf_buf *out, const cli_option *option)
+{
+    hf_buf_append_str(out, option->help);
+    if (option->value_name && option->choices) {
+        hf_buf_append_str(out, "; one of ");
+        append_choices(out, option->choices, ", ");
+    }
 }
 
 static void append_options(hf_buf *out, const char *title, const cli_option *options)
@@ -57,7 +76,10 @@ static void append_options(hf_buf *out, const char *title, const cli_option *opt
     for (const cli_option *option = options; option->name; option++) {
         hf_buf_append_str(out, "  ");
         cli_append_option_synopsis(out, option);
-        append_wrapped(out, option->help, OPTION_COLUMN);
+        hf_buf help = {0};
+        cli_append_option_help(&help, option);
+        append_wrapped(out, hf_buf_text(&help), OPTION_COLUMN);
+        hf_buf_free(&help);
     }
 }
 

@@ -19,4 +19,7 @@ const cli_group *cli_listed_groups(const cli_command *command, hf_arena *arena);
 /* "-o, --output FILE" */
 void cli_append_option_synopsis(hf_buf *out, const cli_option *option);
 
+/* What the option does, and any choices that its synopsis leaves out. */
+void cli_append_option_help(hf_buf *out, const cli_option *option);
+
 #endif

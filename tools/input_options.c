@@ -3,7 +3,8 @@
 #define INPUT(member) offsetof(hf_input_options, member)
 const cli_option cli_input_options[] = {
     {"input-format", CLI_TEXT, INPUT(format), "NAME",
-     "csv, json, pgcopy, cells or hfile (default: by the file's name, else by its first byte)"},
+     "what the files hold (default: by a file's name, else by its first byte)", 0,
+     CLI_CHOICES("csv", "json", "pgcopy", "cells", "hfile")},
     {"encoding", CLI_TEXT, INPUT(encoding), "NAME",
      "such as windows-1252 or utf-16, or binary to keep any bytes (default: UTF-8)"},
     {"delimiter", CLI_TEXT, INPUT(delimiter), "BYTE",

@@ -8,8 +8,8 @@
 const cli_option cli_decoding_options[] = {
     {"key", RECIPE(key), "COL[:TYPE],...", "the parts of the row key; " CLI_KEY_TYPES_HELP},
     {"key-separator", RECIPE(key_separator), "TEXT", "between the key's parts (default: |)"},
-    {"source-transform", RECIPE(transform), "NAME",
-     "the transform that made the stored keys, such as salt:16 or reverse"},
+    {"source-transform", RECIPE(transform), "NAME", "the transform that made the stored keys", 0,
+     cli_transforms},
     {"salt-separator", RECIPE(salt_separator), "TEXT", "between a salt and the key (default: -)"},
     {"salt-parts", RECIPE(salt_parts), "N", "the salt is of the key's first N parts alone"},
     {"map", COLUMNS(maps), "COL=FAMILY:QUALIFIER", "a name for a column; may repeat"},

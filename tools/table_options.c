@@ -2,13 +2,17 @@
 
 #include <ctype.h>
 
+const char *const cli_transforms[] = {
+    "none", "salt:N", "salt:a-c", "salt-byte:N", "salt-cycle:a-c", "salt-random:a-z",
+    "hash", "hash:N", "reverse",  NULL};
+const char *const cli_split_algorithms[] = {"hex", "decimal", "uniform", NULL};
+
 #define RECIPE(member) CLI_TEXT, offsetof(hf_recipe_request, member)
 const cli_option cli_recipe_options[] = {
     {"key", RECIPE(key), "COL[:TYPE],...", "the columns of the row key; " CLI_KEY_TYPES_HELP},
     {"key-separator", RECIPE(key_separator), "TEXT", "between the key's parts (default: |)"},
-    {"transform", RECIPE(transform), "NAME",
-     "how keys are spread: none (default), salt:N, salt:a-c, salt-byte:N, salt-cycle:a-c, "
-     "salt-random:a-z, hash, hash:N or reverse"},
+    {"transform", RECIPE(transform), "NAME", "how keys are spread (default: none)", 0,
+     cli_transforms},
     {"salt-separator", RECIPE(salt_separator), "TEXT", "between a salt and the key (default: -)"},
     {"salt-parts", RECIPE(salt_parts), "N", "salt by the key's first N parts alone"},
     {"seed", RECIPE(seed), "N", "for salt-random (default: 0)"},
@@ -30,7 +34,7 @@ const cli_option cli_split_options[] = {
      "cut regions at this size on disk (default: 10G)"},
     {"regions", CLI_POSITIVE, SPLITS(regions), "N", "N regions with equal shares of the data"},
     {"split-algo", CLI_TEXT, SPLITS(algorithm), "NAME",
-     "with --regions, the points of HBase's RegionSplitter: hex, decimal or uniform"},
+     "with --regions, the points of HBase's RegionSplitter", 0, cli_split_algorithms},
     {"splits-file", CLI_TEXT, SPLITS(file), "FILE",
      "split points, one a line, as the HBase shell takes them"},
     {0},
@@ -38,11 +42,13 @@ const cli_option cli_split_options[] = {
 
 #define SETTING(index) offsetof(cli_family_args, settings[index])
 const cli_option cli_file_options[] = {
-    {"compression", CLI_TEXT, SETTING(0), "NAME",
-     "none, gz, snappy (default), lz4, zstd or zstd-framed"},
+    {"compression", CLI_TEXT, SETTING(0), "NAME", "the codec (default: snappy)", 0,
+     CLI_CHOICES("none", "gz", "snappy", "lz4", "zstd", "zstd-framed")},
     {"block-encoding", CLI_TEXT, SETTING(1), "NAME",
-     "none, prefix, diff, fast_diff (default) or row_index_v1"},
-    {"bloom", CLI_TEXT, SETTING(2), "NAME", "none, row (default), rowcol or rowprefix:N"},
+     "how a block's keys are stored (default: fast_diff)", 0,
+     CLI_CHOICES("none", "prefix", "diff", "fast_diff", "row_index_v1")},
+    {"bloom", CLI_TEXT, SETTING(2), "NAME", "the Bloom filter (default: row)", 0,
+     CLI_CHOICES("none", "row", "rowcol", "rowprefix:N")},
     {"block-size", CLI_TEXT, SETTING(3), "SIZE", "from 1K to 16M (default: 64K)"},
     {0},
 };
@@ -54,9 +60,11 @@ const cli_option cli_family_options[] = {
     {"ttl", CLI_TEXT, SETTING(4), "DURATION", "how long cells live, as in 90d (default: forever)"},
     {"max-versions", CLI_TEXT, SETTING(5), "N", "versions kept of each column (default: 1)"},
     {"min-versions", CLI_TEXT, SETTING(6), "N", "versions kept even past the TTL (default: 0)"},
-    {"keep-deleted-cells", CLI_SWITCH, SETTING(7), "true|false|ttl",
-     "keep deleted cells for reads of an earlier time range"},
-    {"mob", CLI_SWITCH, SETTING(8), "true|false", "allow cells of up to 100 MiB"},
+    {"keep-deleted-cells", CLI_SWITCH, SETTING(7), NULL,
+     "keep deleted cells for reads of an earlier time range", 0,
+     CLI_CHOICES("true", "false", "ttl")},
+    {"mob", CLI_SWITCH, SETTING(8), NULL, "allow cells of up to 100 MiB", 0,
+     CLI_CHOICES("true", "false")},
     {0},
 };
 

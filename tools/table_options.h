@@ -9,6 +9,9 @@
 #define CLI_KEY_TYPES_HELP                                                                         \
     "types are text (default), padN, i8, i16, i32, i64, time, revtime and hex"
 
+extern const char *const cli_transforms[];
+extern const char *const cli_split_algorithms[];
+
 extern const cli_option cli_recipe_options[]; /* For an hf_recipe_request. */
 extern const cli_option cli_column_options[]; /* For an hf_column_request. */
 extern const cli_option cli_split_options[];  /* For an hf_split_request. */

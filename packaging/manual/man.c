@@ -61,8 +61,11 @@ static void append_options(hf_buf *out, const cli_group *groups)
             append_between(out, ".SS ", group->title, "\n");
         for (const cli_option *option = group->options; option->name; option++) {
             hf_buf tag = {0};
+            hf_buf help = {0};
             cli_append_option_synopsis(&tag, option);
-            append_item(out, &tag, option->help);
+            cli_append_option_help(&help, option);
+            append_item(out, &tag, hf_buf_text(&help));
+            hf_buf_free(&help);
         }
     }
 }

@@ -18,4 +18,9 @@ void manual_append_man_page(hf_buf *out, const manual_entry *entry);
 void manual_append_bash_completion(hf_buf *out, const manual_entry *entries, size_t count);
 void manual_append_zsh_completion(hf_buf *out, const manual_entry *entries, size_t count);
 
+bool manual_takes_a_path(const cli_option *option);
+
+/* Each choice after a space. Of "salt:N", "salt" and `colon`, since the user types the rest. */
+void manual_append_choices(hf_buf *out, const cli_option *option, const char *colon);
+
 #endif

@@ -2,10 +2,11 @@
 
 import re
 import shlex
+import tomllib
 
 import pytest
 from manual import all_help, run
-from support import ROOT
+from support import ROOT, hfile
 
 pytestmark = pytest.mark.unsanitized
 
@@ -32,6 +33,14 @@ def test_the_list_for_removing_it_names_every_file(prefix):
     assert sorted(listed) == sorted(str(path) for path in prefix.rglob("*") if not path.is_dir())
 
 
+def test_every_part_has_the_programs_version(prefix):
+    version = hfile("--version").out.split()[1]
+    spark = tomllib.loads((ROOT / "tools/spark/pyproject.toml").read_text())
+    assert spark["project"]["version"] == version
+    [description] = prefix.glob("lib*/pkgconfig/hfile.pc")
+    assert f"Version: {version}\n" in description.read_text()
+
+
 def test_cmake_finds_the_library(prefix, tmp_path):
     [snippet] = re.findall(r"```cmake\n(.*?)```", (ROOT / "docs/c-api.md").read_text(), re.DOTALL)
     (tmp_path / "CMakeLists.txt").write_text(
@@ -54,13 +63,15 @@ def test_each_command_has_a_man_page_with_its_options_and_examples(prefix):
 
 
 def bash_offers(prefix, lines):
-    """For each line, what completes its last word. FILES stands for bash's own completion."""
-    script = "source share/bash-completion/completions/hfile; compopt() { COMPREPLY=(FILES); }\n"
+    """For each line, what completes its last word. <default> is bash's own completion."""
+    script = "source share/bash-completion/completions/hfile\n"
+    script += "compopt() { COMPREPLY+=(\"<$2>\"); }\n"
     for line in lines:
         words = line.split(" ")
+        current = words[-1].lstrip("=")
         script += (
             f"COMP_WORDS=({shlex.join(words)}) COMP_CWORD={len(words) - 1} COMPREPLY=()\n"
-            f"_hfile hfile {shlex.join([words[-1], words[-2]])}; echo ${{COMPREPLY[*]}}\n"
+            f"_hfile hfile {shlex.join([current, words[-2]])}; echo ${{COMPREPLY[*]}}\n"
         )
     return [line.split() for line in run("bash", "-c", script, cwd=prefix).splitlines()]
 
@@ -78,10 +89,26 @@ def test_bash_completes_values_and_files(prefix):
         "hfile scan t --format c": ["csv", "cells"],
         "hfile scan t --format = j": ["jsonl"],
         "hfile scan t --limit ": [],
-        "hfile scan --reverse ": ["FILES"],
-        "hfile import x -o ": ["FILES"],
+        "hfile import x --compression zs": ["zstd", "zstd-framed"],
+        "hfile import x --bloom rowp": ["rowprefix:", "<nospace>"],
+        "hfile import x --mob =": ["true", "false"],
+        "hfile import x --mob ": ["<default>"],
+        "hfile scan --reverse ": ["<default>"],
+        "hfile import x -o ": ["<default>"],
     }
     assert dict(zip(cases, bash_offers(prefix, cases), strict=True)) == cases
+
+
+@pytest.mark.parametrize(
+    "option", ["--compression", "--block-encoding", "--bloom", "--transform", "--split-algo"]
+)
+def test_the_values_offered_are_those_that_the_program_knows(prefix, tmp_path, option):
+    [offers] = bash_offers(prefix, [f"hfile table create {option} "])
+    create = ["table", "create", tmp_path / "t", "--key", "id", "--regions", "2"]
+    refusal = hfile(*create, option, "?", code=2).err
+    known = re.split(", | or ", re.search("; use (.*)", refusal)[1])
+    # Those with capitals are HBase's names for the same things.
+    assert {offer.rstrip(":") for offer in offers} == set(filter(str.islower, known))
 
 
 # Types each argument and a tab into a real zsh, and prints what the line has become.
@@ -105,6 +132,8 @@ def test_zsh_completes_commands_options_values_and_files(prefix, tmp_path):
         "hfile table rollback t --fo": "hfile table rollback t --force",
         "hfile import ord": "hfile import orders.csv",
         "hfile import x --on-duplicate f": "hfile import x --on-duplicate first",
+        "hfile import x --transform salt-b": "hfile import x --transform salt-byte:",
+        "hfile import x --mob=f": "hfile import x --mob=false",
         "hfile import x --rejects=ord": "hfile import x --rejects=orders.csv",
     }
     folder = f"FOLDER={prefix}/share/zsh/site-functions"
