@@ -1,9 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(hfile VERSION 0.1.0 LANGUAGES C CXX
+project(hfile VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Build, maintain and serve Apache HBase HFiles, with no JVM and no cluster")
 
 option(HFILE_WERROR "Treat warnings as errors" OFF)
-option(HFILE_TESTS "Build the unit tests" ON)
+option(HFILE_TESTS "Build the unit tests, the fuzz targets and the benchmarks" ON)
 option(HFILE_FUZZ "Build the libFuzzer programs, which needs clang" OFF)
 set(HFILE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -13,7 +13,6 @@ file(CONFIGURE OUTPUT commands.inc CONTENT "${command_list}")
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(hfile_commands STATIC ${sources})
 target_include_directories(hfile_commands PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(hfile_commands PUBLIC HFILE_VERSION="${PROJECT_VERSION}")
 # Rows of the option tables leave out the members that they do not use.
 target_compile_options(hfile_commands PRIVATE -Wno-missing-field-initializers)
 target_link_libraries(hfile_commands PUBLIC hfile_server)
