@@ -65,7 +65,7 @@ def test_each_command_has_a_man_page_with_its_options_and_examples(prefix):
 def bash_offers(prefix, lines):
     """For each line, what completes its last word. <default> is bash's own completion."""
     script = "source share/bash-completion/completions/hfile\n"
-    script += "compopt() { COMPREPLY+=(\"<$2>\"); }\n"
+    script += 'compopt() { COMPREPLY+=("<$2>"); }\n'
     for line in lines:
         words = line.split(" ")
         current = words[-1].lstrip("=")
