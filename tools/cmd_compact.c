@@ -52,7 +52,7 @@ static void summarise(const cli_run *run, const hf_compact_report *done, bool dr
                     hf_show_count(done->files_dropped).text,
                     hf_show_count(done->files_left_alone).text);
     else
-        cli_summary(run, "Compacted %s (%s) into %s (%s) in %s, in %.1f s",
+        cli_summary(run, "Compacted %s (%s) into %s (%s) in %s, in %.2f s",
                     hf_show_plural(done->files_before, "file").text,
                     hf_show_size(done->bytes_before).text, hf_show_count(done->files_after).text,
                     hf_show_size(done->bytes_after).text,

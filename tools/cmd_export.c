@@ -49,7 +49,7 @@ static void report(cli_run *run, const hf_export_totals *totals, const char *pat
     cli_report_count(run, "bytes_written", totals->bytes_written);
     cli_report_seconds(run, "seconds", seconds);
     if (path)
-        cli_summary(run, "Exported %s to %s (%s) in %.1f s",
+        cli_summary(run, "Exported %s to %s (%s) in %.2f s",
                     hf_show_plural(totals->rows, "row").text, path,
                     hf_show_size(totals->bytes_written).text, seconds);
 }

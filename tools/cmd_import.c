@@ -31,7 +31,7 @@ static const cli_option TABLE_OPTIONS[] = {
 
 static const cli_option KEY_OPTIONS[] = {
     {"source-transform", CLI_TEXT, ARG(source_transform), "NAME",
-     "the transform that made the keys of HFiles with no recipe"},
+     "the transform that made the keys of HFiles with no recipe", 0, cli_transforms},
     {"stored-keys", CLI_FLAG, ARG(stored_keys), NULL,
      "the rows of cells input are already transformed"},
     {0},

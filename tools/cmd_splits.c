@@ -37,7 +37,7 @@ static hf_status run_splits(cli_run *run, void *args, hf_error *err)
 static const cli_option OPTIONS[] = {
     {"regions", CLI_POSITIVE, offsetof(hf_split_request, regions), "N", "how many regions"},
     {"split-algo", CLI_TEXT, offsetof(hf_split_request, algorithm), "NAME",
-     "the points of HBase's RegionSplitter: hex, decimal or uniform"},
+     "the points of HBase's RegionSplitter", 0, cli_split_algorithms},
     {0},
 };
 

@@ -14,7 +14,7 @@ const cli_option cli_input_options[] = {
     {"column-names", CLI_TEXT, INPUT(column_names), "A,B,...", "for a file with no header"},
     {"skip-lines", CLI_NUMBER, INPUT(skip_lines), "N", "leave out the first N lines of each file"},
     {"json-path", CLI_TEXT, INPUT(json_path), "A.B",
-     "where in the document the array of records is"},
+     "where in the document the array of records is; A.B.* takes the members of an object"},
     {"copy-table", CLI_TEXT, INPUT(copy_table), "NAME",
      "which table to take from a PostgreSQL dump"},
     {0},

@@ -93,6 +93,13 @@ static void look_in(const cli_option *options, char *structure, lookup *wanted)
     }
 }
 
+static void look_up(parser *p, lookup *wanted)
+{
+    for (const cli_group *group = p->command->groups; group && group->options; group++)
+        look_in(group->options, p->args + group->offset, wanted);
+    look_in(p->general_options, (char *)&p->general, wanted);
+}
+
 static hf_status read_number(const char *value, uint64_t least, uint64_t *number, hf_error *err)
 {
     if (hf_parse_u64(hf_str(value), number) && *number >= least && *number <= INT64_MAX)
@@ -162,9 +169,7 @@ static hf_status take_option(parser *p, const char *word, hf_error *err)
         wanted.letter = word[1];
         wanted.name.typed = hf_str(word + 1);
     }
-    for (const cli_group *group = p->command->groups; group && group->options; group++)
-        look_in(group->options, p->args + group->offset, &wanted);
-    look_in(p->general_options, (char *)&p->general, &wanted);
+    look_up(p, &wanted);
     const cli_option *option = wanted.found;
     if (!option) {
         hf_suggestion_offer(&wanted.name, "help");
@@ -188,14 +193,21 @@ static hf_status take_option(parser *p, const char *word, hf_error *err)
     return HF_ERR_INVALID;
 }
 
-static hf_status check_operands(const cli_command *command, hf_strings operands, hf_error *err)
+static hf_status check_operands(parser *p, hf_error *err)
 {
+    const cli_command *command = p->command;
+    hf_strings operands = p->general.run.operands;
     if (operands.count < command->min_operands)
         return hf_fail(err, HF_ERR_INVALID, "%s needs %s", command->name, command->operands);
-    if (operands.count > command->max_operands)
-        return hf_fail(err, HF_ERR_INVALID, "unexpected argument '%s'",
-                       hf_show(hf_str(operands.items[command->max_operands])).text);
-    return HF_OK;
+    if (operands.count <= command->max_operands)
+        return HF_OK;
+    lookup output = {.letter = 'o'};
+    look_up(p, &output);
+    return hf_fail(err, HF_ERR_INVALID, "unexpected argument '%s'%s",
+                   hf_show(hf_str(operands.items[command->max_operands])).text,
+                   output.found && !cli_given(&p->general.run, output.found->name)
+                       ? "; if it is the output, put -o before it"
+                       : "");
 }
 
 static hf_status check_general(general_args *general, hf_error *err)
@@ -235,7 +247,7 @@ hf_status cli_parse(const cli_command *command, hf_strings words, void *args, cl
         status = status == HF_OK ? taken : status;
     }
     if (status == HF_OK)
-        status = check_operands(command, p.general.run.operands, err);
+        status = check_operands(&p, err);
     if (status == HF_OK)
         status = check_general(&p.general, err);
     *run = p.general.run;

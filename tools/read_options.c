@@ -1,5 +1,6 @@
 #include "tools/read_options.h"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -12,7 +13,8 @@
 const cli_option cli_range_options[] = {
     {"start", CLI_TEXT, ARG(start), "KEY", "the first key, or its leading parts"},
     {"stop", CLI_TEXT, ARG(stop), "KEY", "the key to stop at, which is left out"},
-    {"prefix", CLI_TEXT, ARG(prefix), "TEXT", "only keys that begin so"},
+    {"prefix", CLI_TEXT, ARG(prefix), "TEXT",
+     "only keys that begin so; a time may be just a year, month, day, hour or minute"},
     {"reverse", CLI_FLAG, ARG(reverse), NULL, "from the highest key down"},
     {"limit", CLI_NUMBER, ARG(limit), "N", "at most N rows"},
     {"filter", CLI_TEXT, ARG(filter), "TEXT",
@@ -66,6 +68,15 @@ static hf_status read_time_range(const char *text, hf_time_range *range, hf_erro
     return HF_OK;
 }
 
+static bool has_revtime(const hf_recipe *recipe)
+{
+    for (size_t i = 0; i < recipe->part_count; i++) {
+        if (recipe->parts[i].type == HF_PART_REVTIME)
+            return true;
+    }
+    return false;
+}
+
 static hf_status read_range(hf_query *query, cli_run *run, const cli_read_args *args,
                             const hf_recipe *recipe, hf_error *err)
 {
@@ -77,7 +88,8 @@ static hf_status read_range(hf_query *query, cli_run *run, const cli_read_args *
     if (status != HF_OK)
         return status;
     if (query->high.len > 0 && hf_bytes_compare(query->low, query->high) > 0)
-        hf_notify(&run->env.notices, "no key can lie in this range: it starts after it stops");
+        hf_notify(&run->env.notices, "no key can lie in this range: it starts after it stops%s",
+                  has_revtime(recipe) ? "; with revtime, the later time is the start" : "");
     else if (hf_query_needs_full_pass(query, recipe))
         hf_notify(&run->env.notices,
                   "the transform %s scatters keys, so this range costs a full pass, and its rows "
@@ -127,6 +139,10 @@ hf_print_options cli_read_print_options(const cli_run *run, const cli_read_args 
 hf_print_options cli_read_screen_options(const cli_run *run, const cli_read_args *args)
 {
     bool terminal = isatty(STDOUT_FILENO);
-    return cli_read_print_options(run, args, terminal ? HF_FORMAT_TABLE : HF_FORMAT_JSONL,
-                                  terminal);
+    hf_print_options options =
+        cli_read_print_options(run, args, terminal ? HF_FORMAT_TABLE : HF_FORMAT_JSONL, terminal);
+    struct winsize screen;
+    if (!cli_given(run, "format") && ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen) == 0)
+        options.screen_width = screen.ws_col;
+    return options;
 }

@@ -55,6 +55,12 @@ static inline bool hf_bytes_has_prefix(hf_bytes bytes, hf_bytes prefix)
     return hf_bytes_equal(hf_bytes_head(bytes, prefix.len), prefix);
 }
 
+static inline bool hf_bytes_has_suffix(hf_bytes bytes, hf_bytes suffix)
+{
+    return bytes.len >= suffix.len &&
+           hf_bytes_equal(hf_bytes_skip(bytes, bytes.len - suffix.len), suffix);
+}
+
 /* For qsort() and bsearch(), on arrays of hf_bytes and of C strings. */
 static inline int hf_compare_bytes_items(const void *a, const void *b)
 {

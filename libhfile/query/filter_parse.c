@@ -253,8 +253,14 @@ static hf_filter *read_named(parser *p)
     hf_bytes name = peek_word(p);
     p->rest = hf_bytes_skip(p->rest, name.len);
     hf_filter_kind kind = HF_FILTER_ALL;
+    hf_bytes after = hf_trim(p->rest);
     if (name.len == 0)
         expected(p, "the name of a filter, as in PrefixFilter('a'),");
+    else if (after.len > 0 && strchr("=<>!", after.data[0]))
+        check(p, hf_fail(p->err, HF_ERR_INVALID,
+                         "a filter is in HBase's language, which tests a column as in "
+                         "SingleColumnValueFilter('d', '%s', =, 'binary:VALUE')",
+                         hf_show(name).text));
     else
         check(p, hf_filter_kind_named(name, &kind, p->err));
     if (!accept(p, "("))

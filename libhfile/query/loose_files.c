@@ -138,12 +138,31 @@ static hf_status finish(survey *s, hf_status status, bool *meta_order, hf_error 
     return HF_OK;
 }
 
+bool hf_begins_as_hfile(hf_bytes head)
+{
+    return hf_bytes_has_prefix(head, hf_str("DATABLK*")) ||
+           hf_bytes_has_prefix(head, hf_str("DATABLKE"));
+}
+
+static bool file_begins_as_hfile(hf_fs *fs, const char *path)
+{
+    uint8_t head[8];
+    hf_file *file = NULL;
+    bool was_read = hf_file_open(&file, fs, path, HF_OPEN_READ, NULL) == HF_OK &&
+                    hf_file_read_at(file, 0, head, sizeof head, NULL) == HF_OK;
+    hf_file_close(file);
+    return was_read && hf_begins_as_hfile((hf_bytes){head, sizeof head});
+}
+
 hf_status hf_describe_hfile(hf_manifest *manifest, bool *meta_order, hf_fs *fs, const char *path,
                             hf_error *err)
 {
     hf_path name = hf_path_name(path);
-    return hf_describe_files(manifest, meta_order, fs, &(hf_loose_file){path, NULL, name.text}, 1,
-                             err);
+    hf_status status = hf_describe_files(manifest, meta_order, fs,
+                                         &(hf_loose_file){path, NULL, name.text}, 1, err);
+    if (status == HF_ERR_CORRUPT && !file_begins_as_hfile(fs, path))
+        hf_error_append(err, "CSV and JSON need `hfile import` first, and an archive `hfile load`");
+    return status;
 }
 
 hf_status hf_describe_files(hf_manifest *manifest, bool *meta_order, hf_fs *fs,

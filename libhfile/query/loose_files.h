@@ -26,4 +26,7 @@ hf_status hf_describe_files(hf_manifest *manifest, bool *meta_order, hf_fs *fs,
  * each group that overlaps. They are allocated from the manifest's arena. */
 hf_status hf_infer_splits(hf_manifest *manifest, hf_error *err);
 
+/* Whether these are the first bytes of an HFile that has cells. */
+bool hf_begins_as_hfile(hf_bytes head);
+
 #endif

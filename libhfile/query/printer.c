@@ -8,13 +8,15 @@
 #include "query/cell_text.h"
 #include "query/plain_text.h"
 #include "query/row_fields.h"
+#include "table/logical_key.h"
 
 enum { ROWS_FOR_WIDTHS = 1000, WIDEST_PADDED_COLUMN = 48, COLUMN_GAP = 2 };
 
-const char *const hf_format_names[] = {"jsonl", "csv", "tsv", "cells", "table", NULL};
+const char *const hf_format_names[] = {"jsonl", "csv", "tsv", "cells", "keys", "table", NULL};
 
 struct hf_printer {
     const hf_schema *schema;
+    const hf_recipe *key_recipe; /* NULL for stored keys. */
     hf_print_options options;
     hf_bytes null_text;
     uint8_t delimiter;
@@ -50,6 +52,7 @@ hf_status hf_printer_new(hf_printer **out, const hf_schema *schema, const hf_que
         return hf_fail_nomem(err);
     hf_format format = options->format;
     printer->schema = schema;
+    printer->key_recipe = query->stored_keys ? NULL : &schema->recipe;
     printer->options = *options;
     printer->null_text = hf_str(options->null_text ? options->null_text : "");
     printer->delimiter = format == HF_FORMAT_TSV ? '\t' : ',';
@@ -82,10 +85,16 @@ void hf_print_scratch_free(hf_print_scratch *scratch)
     hf_buf_free(&scratch->line);
 }
 
+/* Whether every row has the same fields, which a header names. */
+static bool has_columns(hf_format format)
+{
+    return format == HF_FORMAT_CSV || format == HF_FORMAT_TSV || format == HF_FORMAT_TABLE;
+}
+
 uint64_t hf_printer_rows_to_preview(const hf_printer *printer)
 {
     hf_format format = printer->options.format;
-    if (format == HF_FORMAT_JSONL || format == HF_FORMAT_CELLS)
+    if (!has_columns(format))
         return 0;
     if (printer->may_meet_unlisted)
         return UINT64_MAX;
@@ -164,10 +173,30 @@ static size_t display_width(hf_bytes text)
     return text.len ? (size_t)u8_width(text.data, text.len, "UTF-8") : 0;
 }
 
-static void append_padded(hf_print_scratch *scratch, const hf_field *field, hf_bytes text,
-                          hf_buf *out)
+static size_t name_width(hf_print_scratch *scratch, const hf_field *field)
 {
-    size_t width = HF_MAX(field->width, display_width(as_in_table(scratch, field->name)));
+    return display_width(as_in_table(scratch, field->name));
+}
+
+static size_t column_width(hf_print_scratch *scratch, const hf_field *field)
+{
+    return HF_MAX(field->width, name_width(scratch, field));
+}
+
+static bool is_too_wide(const hf_printer *printer, hf_print_scratch *scratch)
+{
+    size_t room = printer->options.screen_width;
+    if (printer->options.format != HF_FORMAT_TABLE || room == 0)
+        return false;
+    size_t width = 0;
+    for (size_t i = 0; i < hf_record_layout_count(&printer->layout) && width <= room; i++)
+        width += (i > 0 ? COLUMN_GAP : 0) +
+                 column_width(scratch, hf_record_layout_at(&printer->layout, i));
+    return width > room;
+}
+
+static void append_padded(hf_print_scratch *scratch, size_t width, hf_bytes text, hf_buf *out)
+{
     text = as_in_table(scratch, text);
     hf_buf_append(out, text);
     size_t used = display_width(text);
@@ -178,7 +207,7 @@ static void append_field(const hf_printer *printer, hf_print_scratch *scratch,
                          const hf_field *field, const hf_field_text *value, hf_buf *out)
 {
     if (printer->options.format == HF_FORMAT_TABLE)
-        append_padded(scratch, field, value->text, out);
+        append_padded(scratch, column_width(scratch, field), value->text, out);
     else if (printer->options.format != HF_FORMAT_JSONL)
         append_delimited(printer, scratch, value, out);
     else if (!value->missing)
@@ -286,8 +315,8 @@ static hf_status end_line(const hf_printer *printer, hf_print_scratch *scratch, 
 hf_status hf_printer_header(const hf_printer *printer, hf_print_scratch *scratch, hf_buf *out,
                             hf_error *err)
 {
-    hf_format format = printer->options.format;
-    if (printer->options.no_header || format == HF_FORMAT_JSONL || format == HF_FORMAT_CELLS)
+    if (printer->options.no_header || !has_columns(printer->options.format) ||
+        is_too_wide(printer, scratch))
         return HF_OK;
     size_t start = out->len;
     for (size_t i = 0; i < hf_record_layout_count(&printer->layout); i++) {
@@ -318,14 +347,67 @@ static hf_status append_record(const hf_printer *printer, const hf_row_fields *r
             return status;
         append_field(printer, r->scratch, *next, &value, out);
     }
-    if (r->unlisted_count == 0)
-        return HF_OK;
-    if (as_json)
-        return append_unlisted_members(r, out, err);
-    return hf_fail(
-        err, HF_ERR_INPUT,
-        "row '%s' has a column that the table does not list; use --format jsonl or cells",
-        hf_show(r->row->key).text);
+    return r->unlisted_count > 0 ? append_unlisted_members(r, out, err) : HF_OK;
+}
+
+/* A line for each value that the row has, and then a blank one for end_line() to end. */
+static hf_status append_tall_record(const hf_printer *printer, const hf_row_fields *r, hf_buf *out,
+                                    hf_error *err)
+{
+    size_t count = hf_record_layout_count(&printer->layout);
+    size_t width = 0;
+    for (size_t i = 0; i < count; i++) {
+        const hf_field *field = hf_record_layout_at(&printer->layout, i);
+        if (field->origin != HF_FIELD_CELL || r->cells[field->slot])
+            width = HF_MAX(width, name_width(r->scratch, field));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const hf_field *field = hf_record_layout_at(&printer->layout, i);
+        hf_field_text value;
+        hf_status status = hf_row_fields_text(r, field, r->cells[field->slot], &value, err);
+        if (status != HF_OK)
+            return status;
+        if (value.missing)
+            continue;
+        append_padded(r->scratch, HF_MIN(width, WIDEST_PADDED_COLUMN), field->name, out);
+        hf_buf_append(out, as_in_table(r->scratch, value.text));
+        hf_buf_append_byte(out, '\n');
+    }
+    hf_buf_append_byte(out, ' ');
+    return HF_OK;
+}
+
+/* A line that would be read as another key could get the wrong row deleted. */
+static hf_status append_key(const hf_printer *printer, hf_print_scratch *scratch, const hf_row *row,
+                            hf_buf *out, hf_error *err)
+{
+    hf_status status = hf_row_require_key(row, err);
+    if (status != HF_OK)
+        return status;
+    scratch->line.len = 0;
+    if (printer->key_recipe && printer->key_recipe->part_count > 0)
+        hf_logical_key_append_text(printer->key_recipe, row->key, &scratch->line);
+    else if (hf_skip_byte_order_mark(row->key).len < row->key.len)
+        hf_append_escaped(&scratch->line, row->key);
+    else
+        hf_append_typeable(&scratch->line, row->key);
+    if (scratch->line.failed)
+        return hf_fail_nomem(err);
+    hf_bytes text = hf_buf_view(&scratch->line);
+    if (text.len == 0 || memchr(text.data, '\n', text.len) || text.data[text.len - 1] == '\r' ||
+        hf_skip_byte_order_mark(text).len < text.len ||
+        hf_logical_key_parse(printer->key_recipe, text, HF_TYPED_KEY, &scratch->decoded, NULL) !=
+            HF_OK ||
+        !hf_bytes_equal(hf_buf_view(&scratch->decoded), row->key))
+        return hf_fail(err, HF_ERR_INPUT,
+                       "the key '%s' cannot be typed on a line; use --stored-keys",
+                       hf_show(row->key).text);
+    if (printer->options.terminal)
+        hf_append_for_terminal(out, text, false, false);
+    else
+        hf_buf_append(out, text);
+    hf_buf_append_byte(out, '\n');
+    return hf_buf_status(out, err);
 }
 
 static hf_status append_cells(const hf_row *row, hf_buf *out, hf_error *err)
@@ -341,11 +423,19 @@ hf_status hf_printer_row(const hf_printer *printer, hf_print_scratch *scratch, c
 {
     if (printer->options.format == HF_FORMAT_CELLS)
         return append_cells(row, out, err);
+    if (printer->options.format == HF_FORMAT_KEYS)
+        return append_key(printer, scratch, row, out, err);
     size_t start = out->len;
     hf_row_fields r;
     hf_status status = gather(&r, printer, scratch, row, err);
+    if (status == HF_OK && r.unlisted_count > 0 && has_columns(printer->options.format))
+        return hf_fail(
+            err, HF_ERR_INPUT,
+            "row '%s' has a column that the table does not list; use --format jsonl or cells",
+            hf_show(row->key).text);
     if (status == HF_OK)
-        status = append_record(printer, &r, out, err);
+        status = is_too_wide(printer, scratch) ? append_tall_record(printer, &r, out, err)
+                                               : append_record(printer, &r, out, err);
     if (status == HF_OK)
         return end_line(printer, scratch, start, out, err);
     out->len = start;

@@ -11,6 +11,7 @@ typedef enum {
     HF_FORMAT_CSV,
     HF_FORMAT_TSV,
     HF_FORMAT_CELLS,
+    HF_FORMAT_KEYS,
     HF_FORMAT_TABLE
 } hf_format;
 
@@ -23,6 +24,8 @@ typedef struct hf_print_options {
     bool no_header;
     bool spreadsheet; /* A value that starts like a formula gets an apostrophe in front. */
     bool terminal;    /* Control characters are escaped. */
+    /* A table wider than this prints a line for each value instead. 0: there is no limit. */
+    size_t screen_width;
 } hf_print_options;
 
 typedef struct hf_printer hf_printer;

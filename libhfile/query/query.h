@@ -48,7 +48,8 @@ typedef struct hf_typed_range {
 } hf_typed_range;
 
 /* Sets `low` and `high`; set `stored_keys` and `reverse` first. A reverse scan runs from `start`
- * down to `stop`, as in HBase, unless both are given and ascend. Bad text is HF_ERR_INVALID. */
+ * down to `stop`, as in HBase, unless both are given and ascend. Each may end in a
+ * period; see typed_period.h. Bad text is HF_ERR_INVALID. */
 hf_status hf_query_set_range(hf_query *query, const hf_recipe *recipe, const hf_typed_range *range,
                              hf_arena *arena, hf_error *err);
 

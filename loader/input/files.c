@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "query/loose_files.h"
 #include "table/folder.h"
 
 enum { MOST_LAYERS = 8, MOST_FOLDER_LEVELS = 32, SNIFFED_BYTES = 512, DRAIN_STEP = 256 << 10 };
@@ -181,7 +182,7 @@ static hf_status unwrap(hf_input_files *files, hf_error *err)
         hf_bytes head = hf_stream_view(below);
         if (status != HF_OK)
             return status;
-        if (HAS_MAGIC(head, 0, "DATABLK*") || HAS_MAGIC(head, 0, "DATABLKE"))
+        if (hf_begins_as_hfile(head))
             return hf_fail(
                 err, HF_ERR_INPUT,
                 "%s: this is an HFile; import one source at a time, with --input-format hfile",

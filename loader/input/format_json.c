@@ -39,19 +39,14 @@ hf_bytes hf_json_field_name(const hf_chunk *chunk, size_t field)
     return chunk->json->spellings[field]->name;
 }
 
-static bool has_ending(hf_bytes text, const char *ending)
-{
-    return hf_bytes_equal(hf_bytes_skip(text, text.len - HF_MIN(strlen(ending), text.len)),
-                          hf_str(ending));
-}
-
 /* A first line that is only broken is followed by another record. An object that is spread over
  * lines has a brace there only inside an array, as in GeoJSON with a feature a line. */
 static bool is_spread_over_lines(hf_bytes text)
 {
     hf_bytes first = hf_trim(hf_cut_line(&text));
     bool array_goes_on =
-        has_ending(first, "[") || (has_ending(first, "},") && memchr(first.data, '[', first.len));
+        hf_bytes_has_suffix(first, hf_str("[")) ||
+        (hf_bytes_has_suffix(first, hf_str("},")) && memchr(first.data, '[', first.len));
     return !hf_json_value_is_closed(first) && text.len > 0 &&
            (text.data[0] != '{' || array_goes_on);
 }
@@ -86,9 +81,7 @@ static hf_status cut_json(hf_input_file *file, hf_chunk *chunk, hf_error *err)
     if (file->state)
         return hf_json_document_cut(file, chunk, err);
     size_t len;
-    hf_status status = hf_file_find_records(
-        file, hf_whole_lines_len,
-        "; if the records are in an array inside it, name that with --json-path", &len, err);
+    hf_status status = hf_file_find_records(file, hf_whole_lines_len, HF_JSON_PATH_HINT, &len, err);
     return status == HF_OK ? hf_file_take_chunk(file, len, chunk, err) : status;
 }
 

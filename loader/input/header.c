@@ -99,18 +99,33 @@ static hf_status check_names(const hf_bytes *names, size_t count, hf_arena *aren
     if (!sorted)
         return hf_fail_nomem(err);
     qsort(sorted, count, sizeof *sorted, hf_compare_bytes_items);
-    const char *remedy =
-        "mend the header, or replace it with --skip-lines 1 --column-names A,B,...";
     for (size_t i = 0; i < count; i++) {
-        if (names[i].len == 0)
-            return hf_fail(err, HF_ERR_INPUT, "the name of column %zu is empty; %s", i + 1, remedy);
         if (!hf_is_utf8(names[i]))
             return hf_fail_encoding(names[i], err);
-        if (i > 0 && sorted[i].len > 0 && hf_bytes_equal(sorted[i - 1], sorted[i]))
-            return hf_fail(err, HF_ERR_INPUT, "the column name '%s' is repeated; %s",
-                           hf_show(sorted[i]).text, remedy);
+        if (i > 0 && hf_bytes_equal(sorted[i - 1], sorted[i]))
+            return hf_fail(err, HF_ERR_INPUT,
+                           "the column name '%s' is repeated; mend the header, or replace it with "
+                           "--skip-lines 1 --column-names A,B,...",
+                           hf_show(sorted[i]).text);
     }
     return HF_OK;
+}
+
+/* pandas and R save their row labels under no name. */
+static void name_the_unnamed(const hf_input_file *file, hf_bytes *names, size_t count)
+{
+    bool is_first = true;
+    for (size_t i = 0; i < count; i++) {
+        if (names[i].len > 0)
+            continue;
+        const char *name = hf_arena_printf(file->arena, "column%zu", i + 1);
+        names[i] = hf_str(name);
+        if (is_first)
+            hf_notify(&file->rules->env->notices,
+                      "%s: a column with no name is called by its place, as '%s' is", file->name,
+                      name);
+        is_first = false;
+    }
 }
 
 static hf_status number_columns(header_search *search, const reading *line, hf_header *header,
@@ -129,6 +144,7 @@ static hf_status number_columns(header_search *search, const reading *line, hf_h
         return hf_fail_nomem(err);
     for (size_t i = 0; i < header->count; i++)
         names[i] = hf_trim(search->fields[i].text);
+    name_the_unnamed(search->file, names, header->count);
     header->names = names;
     header->columns = ids;
     hf_status status = check_names(names, header->count, arena, err);

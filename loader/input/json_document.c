@@ -7,10 +7,11 @@
 enum { LONGEST_NAME_LIST = 400 };
 
 typedef struct document_state {
-    bool in_array;
+    int records_end;                  /* The bracket that will close the records; 0 outside them. */
     bool after_value;                 /* So a comma or a closing bracket must come. */
     hf_bytes path[HF_MAX_JSON_DEPTH]; /* What is left of it inside each open object. */
     size_t depth;
+    bool of_each;    /* See whole_path(). */
     bool found_path; /* In this document. */
     hf_error names_passed;
 } document_state;
@@ -130,11 +131,7 @@ static hf_status peek_value(hf_input_file *file, hf_bytes *value, hf_error *err)
 {
     size_t len = first_value_len(file, hf_stream_view(file->stream));
     hf_status status =
-        len ? HF_OK
-            : hf_file_find_records(
-                  file, first_value_len,
-                  "; if the records are in an array inside it, name that with --json-path", &len,
-                  err);
+        len ? HF_OK : hf_file_find_records(file, first_value_len, HF_JSON_PATH_HINT, &len, err);
     *value = hf_bytes_head(hf_stream_view(file->stream), len);
     if (status == HF_OK && file->stream->ended &&
         !hf_json_value_is_closed(hf_stream_view(file->stream)))
@@ -170,6 +167,24 @@ static hf_status take_name(hf_input_file *file, hf_bytes *rest, bool *on_path, h
     return take_byte(file, ':', "a colon", err);
 }
 
+/* The steps of --json-path. `*of_each` says whether it ends as jq and JSONPath end the path to each
+ * item of an array, or each member of an object. */
+static hf_bytes whole_path(const hf_input_file *file, bool *of_each)
+{
+    static const char *const EACH[] = {"[]", "[*]", ".*"};
+    const char *path = file->rules->options->json_path;
+    path = path ? path : "";
+    path += strcmp(path, "$") == 0 || strncmp(path, "$.", 2) == 0 || strncmp(path, "$[", 2) == 0;
+    hf_bytes steps = hf_str(path + (*path == '.'));
+    *of_each = hf_bytes_equal(steps, hf_str("*"));
+    steps.len -= *of_each;
+    for (size_t i = 0; i < HF_COUNT(EACH) && !*of_each; i++) {
+        *of_each = hf_bytes_has_suffix(steps, hf_str(EACH[i]));
+        steps.len -= *of_each ? strlen(EACH[i]) : 0;
+    }
+    return steps;
+}
+
 /* Enters the value that comes next, where `rest` of the path is still to be followed. */
 static hf_status enter(hf_input_file *file, hf_bytes rest, hf_error *err)
 {
@@ -183,8 +198,14 @@ static hf_status enter(hf_input_file *file, hf_bytes rest, hf_error *err)
         state->path[state->depth++] = rest;
         return take_byte(file, '{', "the object that --json-path leads through", err);
     }
-    state->in_array = state->found_path = true;
-    return take_byte(file, '[', "the array that --json-path names", err);
+    state->found_path = true;
+    bool is_object = hf_bytes_has_prefix(hf_stream_view(file->stream), hf_str("{"));
+    state->records_end = is_object ? '}' : ']';
+    hf_status status = take_byte(file, is_object && state->of_each ? '{' : '[',
+                                 "the array that --json-path names", err);
+    if (status != HF_OK && is_object)
+        hf_error_append(err, "if each member of this object is a record, end the path in .*");
+    return status;
 }
 
 /* Takes the comma before another item, or else the closing bracket; then it sets `*closed`. */
@@ -230,17 +251,27 @@ static hf_status step_in_object(hf_input_file *file, hf_error *err)
     return on_path ? enter(file, rest, err) : skip_value(file, err);
 }
 
-static hf_bytes whole_path(const hf_input_file *file)
+/* Among the records: uses up what stands before the next, or else their end. */
+static hf_status step_in_records(hf_input_file *file, hf_error *err)
 {
-    const char *path = file->rules->options->json_path;
-    path = path ? path : "";
-    path += strcmp(path, "$") == 0 || strncmp(path, "$.", 2) == 0;
-    hf_bytes steps = hf_str(path + (*path == '.'));
-    /* jq and JSONPath end the path to an array's items so. */
-    const char *items = strrchr(path, '[');
-    if (items && (strcmp(items, "[]") == 0 || strcmp(items, "[*]") == 0))
-        steps.len -= strlen(items);
-    return steps;
+    document_state *state = file->state;
+    bool closed;
+    int next;
+    hf_status status = take_separator(file, state->records_end, &closed, &next, err);
+    if (status != HF_OK || closed) {
+        state->records_end = 0;
+        return status;
+    }
+    if (state->records_end == '}') {
+        status = next == '"' ? skip_value(file, err) : unexpected(file, next, "a name", err);
+        if (status == HF_OK)
+            status = take_byte(file, ':', "a colon", err);
+        if (status == HF_OK)
+            status = hf_json_peek(file, &next, err);
+    }
+    return status == HF_OK && (next < 0 || next == state->records_end || next == ',')
+               ? unexpected(file, next, "a record", err)
+               : status;
 }
 
 /* Uses up all that stands before the next record, or gives HF_END. */
@@ -250,21 +281,17 @@ static hf_status reach_record(hf_input_file *file, hf_error *err)
     hf_status status = HF_OK;
     while (status == HF_OK) {
         int next;
-        bool closed;
-        if (state->in_array) {
-            status = take_separator(file, ']', &closed, &next, err);
-            if (status == HF_OK && !closed)
-                return next < 0 || next == ']' || next == ','
-                           ? unexpected(file, next, "a record", err)
-                           : HF_OK;
-            state->in_array = false;
+        if (state->records_end) {
+            status = step_in_records(file, err);
+            if (state->records_end)
+                return status;
         } else if (state->depth > 0) {
             status = step_in_object(file, err);
         } else if ((status = hf_json_peek(file, &next, err)) == HF_OK) {
-            hf_bytes path = whole_path(file);
-            if (next < 0 || (path.len == 0 && next == '{'))
+            hf_bytes path = whole_path(file, &state->of_each);
+            if (next < 0 || (path.len == 0 && next == '{' && !state->of_each))
                 return next < 0 ? HF_END : HF_OK;
-            if (path.len == 0 && next != '[')
+            if (path.len == 0 && next != '[' && next != '{')
                 return unexpected(file, next, "an object, an array or the end", err);
             state->found_path = false;
             status = enter(file, path, err);
@@ -279,6 +306,22 @@ hf_status hf_json_document_begin(hf_input_file *file, hf_error *err)
     return hf_arena_status(file->arena, err);
 }
 
+/* If `byte` is at `*at`, moves past it and the white space after it. */
+static bool pass_byte(hf_bytes text, uint8_t byte, size_t *at)
+{
+    if (*at == text.len || text.data[*at] != byte)
+        return false;
+    *at += 1 + space_len(text, *at + 1);
+    return true;
+}
+
+/* 0 unless a whole value with that first byte is at `at`. */
+static size_t value_len_at(hf_input_file *file, hf_bytes text, size_t at, uint8_t first)
+{
+    return at < text.len && text.data[at] == first ? first_value_len(file, hf_bytes_skip(text, at))
+                                                   : 0;
+}
+
 /* Adds the spans of the objects that plainly follow the one that ends at `end`, and returns where
  * the last of them ends. Anything else is left for reach_record(). */
 static size_t add_following_spans(hf_input_file *file, hf_bytes text, size_t end, hf_buf *spans)
@@ -286,12 +329,15 @@ static size_t add_following_spans(hf_input_file *file, hf_bytes text, size_t end
     const document_state *state = file->state;
     for (;;) {
         size_t start = end + space_len(text, end);
-        if (state->in_array && (start == text.len || text.data[start++] != ','))
+        if (state->records_end && !pass_byte(text, ',', &start))
             return end;
-        start += space_len(text, start);
-        size_t len = start < text.len && text.data[start] == '{'
-                         ? first_value_len(file, hf_bytes_skip(text, start))
-                         : 0;
+        if (state->records_end == '}') {
+            size_t name_len = value_len_at(file, text, start, '"');
+            start += name_len + space_len(text, start + name_len);
+            if (name_len == 0 || !pass_byte(text, ':', &start))
+                return end;
+        }
+        size_t len = value_len_at(file, text, start, '{');
         if (len == 0)
             return end;
         size_t span[] = {start, len};

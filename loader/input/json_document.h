@@ -1,9 +1,14 @@
-/* Finding the records in JSON that is not a record a line: an array of any size, the array at
- * --json-path, or objects spread over lines. Several such documents may follow one another. */
+/* Finding the records in JSON that is not a record a line: an array of any size, the array or
+ * object at --json-path, or objects spread over lines. Several such documents may follow one
+ * another. */
 #ifndef LOADER_INPUT_JSON_DOCUMENT_H
 #define LOADER_INPUT_JSON_DOCUMENT_H
 
 #include "loader/input/chunk.h"
+
+#define HF_JSON_PATH_HINT                                                                          \
+    "; if the records are inside it, name their array with --json-path, or give --json-path '*' "  \
+    "for its members"
 
 /* Sets the file's state. */
 hf_status hf_json_document_begin(hf_input_file *file, hf_error *err);

@@ -22,22 +22,29 @@ static hf_status lacks_key_column(const hf_record *record, const char *name, hf_
 {
     hf_found_names found = {.wanted.typed = hf_str(name)};
     const char *array = NULL;
-    bool has_object = false;
+    size_t longest_array = 0;
+    size_t objects = 0;
     for (size_t i = 0; i < record->count; i++) {
         const char *other = (const char *)hf_record_field_name(record, i).data;
         hf_found_names_add(&found, other);
         if (record->fields[i].json != HF_JSON_NESTED)
             continue;
-        array = !array && is_array_of_objects(record->fields[i].text) ? other : array;
-        has_object |= record->fields[i].text.data[0] == '{';
+        hf_bytes json = record->fields[i].text;
+        if (json.len > longest_array && is_array_of_objects(json)) {
+            array = other;
+            longest_array = json.len;
+        }
+        objects += json.data[0] == '{';
     }
     hf_error_set(err, "the record has no key column '%s'", name);
     hf_error hint = {0};
-    if (has_object && strchr(name, '.'))
+    if (objects > 0 && strchr(name, '.'))
         hf_error_set(&hint, "a dotted name needs --flatten");
     else if (array)
         hf_error_set(&hint, "if the records are inside '%s', give that as --json-path",
                      hf_show(hf_str(array)).text);
+    else if (objects > 1 && objects == record->count)
+        hf_error_set(&hint, "if each of these is a record, give --json-path '*'");
     return hf_found_names_report(&found, *hint.message ? hint.message : NULL, err);
 }
 

@@ -144,12 +144,21 @@ def test_names_that_differ_only_in_case_are_two_columns(tmp_path):
     assert hfile("get", tmp_path / "t", "1").records[0]["ID"] == "x"
 
 
+@pytest.mark.parametrize("nameless", ["", '""'])
+def test_a_column_with_no_name_is_called_by_its_place(tmp_path, nameless):
+    text = f"{nameless},id,,a\n0,k,x,y\n"
+    assert round_trip(tmp_path, text) == [["column1", "id", "column3", "a"], ["0", "k", "x", "y"]]
+    options = ["--key", "id", "--drop", "column1", "-o", tmp_path / "u"]
+    assert "as 'column1' is" in hfile("import", "-", *options, stdin=text).err
+    assert hfile("export", tmp_path / "u").out == "id,column3,a\nk,x,y\n"
+
+
 @pytest.mark.parametrize(
     ("header", "message"),
     [
         ("id,a,a", "line 1: the column name 'a' is repeated"),
         ("id,a, a", "line 1: the column name 'a' is repeated"),
-        ("id,,a", "line 1: the name of column 2 is empty"),
+        ("id,,column2", "line 1: the column name 'column2' is repeated"),
         ("id,a,", "line 2: the name of column 3 is empty"),
         ('id,"a"b,c', "a quote in the header is out of place"),
         ("id:a:b", "give --delimiter"),

@@ -67,6 +67,15 @@ def test_json_path_passes_other_members_and_takes_every_page(tmp_path, path):
     assert round_trip(tmp_path, text, "--json-path", path).records == RECORDS
 
 
+@pytest.mark.parametrize("path", ["*", ".[]", "$.*", "$[*]", "a.*", ".a[]"])
+@pytest.mark.parametrize("indent", [None, 1])
+def test_the_members_of_an_object_may_be_the_records(tmp_path, path, indent):
+    records = RECORDS + [{"id": f"c{n:05}", "text": "x" * 50} for n in range(6000)]
+    members = {f'"{n}:': record for n, record in enumerate(records)}
+    text = json.dumps({"z": {}, "a": members, "b": 1} if "a" in path else members, indent=indent)
+    assert round_trip(tmp_path, text, "--json-path", path).records == records
+
+
 @pytest.mark.threads
 @pytest.mark.parametrize("as_array", [False, True])
 def test_many_chunks_with_columns_that_come_late(tmp_path, as_array):
@@ -134,6 +143,14 @@ def test_line_that_is_not_one_sound_object(tmp_path, line):
         ('{"n":1,"data":[{"id":1}]}', [], "inside 'data', give that as --json-path"),
         ('{"n":1,"data":[]}', ["--json-path", "rows"], "the names there are: n, data"),
         ('{"data":{}}', ["--json-path", "data"], "where the array that --json-path names"),
+        ('{"data":{}}', ["--json-path", "data"], "end the path in .*"),
+        ('{"a":{"id":1},"b":{"id":2}}', [], "give --json-path '*'"),
+        ('{"f":[{"n":1}],"rows":[{"id":1},{"id":2}]}', [], "inside 'rows'"),
+        ('{"a":{"id":1},{"id":2}}', ["--json-path", "*"], "where a name should come"),
+        ('{"a":{"id":1},"b"{"id":2}}', ["--json-path", "*"], "where a colon should come"),
+        ('{"a":{"id":1},"b":}', ["--json-path", "*"], "where a record should come"),
+        ('{"a":{"id":1},"b":2}', ["--json-path", "*"], "the record is not a JSON object"),
+        ('{"a":{"id":1}', ["--json-path", "*"], "cut short"),
         ('[{"id":1},\n{"id":2}', [], "line 2: the JSON is cut short"),
         ('[{"id":1},\n{"id":', [], "line 2: the JSON is cut short"),
         ('{"d":[{"id":1}],"n":"x', ["--json-path", "d"], "cut short"),

@@ -121,3 +121,25 @@ def test_a_refusal_names_the_remedy_and_changes_nothing(table, tmp_path, line, s
     before = contents(tmp_path)
     assert remedy in hfile(*line.split(), stdin=stdin, code=code, cwd=tmp_path).err
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("command", ["scan", "export", "inspect", "splits"])
+def test_input_given_as_a_source(tmp_path, command):
+    (tmp_path / "planes.csv").write_text(PLANES)
+    assert "need `hfile import` first" in hfile(command, tmp_path / "planes.csv", code=1).err
+
+
+def test_a_filter_written_as_a_comparison(table):
+    error = hfile("scan", table, "--filter", "engine = jet", code=2).err
+    assert "SingleColumnValueFilter('d', 'engine', =, 'binary:VALUE')" in error
+
+
+def test_an_output_without_its_option(table):
+    assert "put -o before it" in hfile("export", table, "out.csv", code=2).err
+    assert "-o" not in hfile("export", table, "more", "-o", "out.csv", code=2).err
+
+
+def test_a_range_in_the_order_of_time_under_revtime(tmp_path):
+    import_text(tmp_path / "t", "at,v\n2026-01-15,x\n", "--key", "at:revtime")
+    err = hfile("scan", tmp_path / "t", "--start", "2026-01", "--stop", "2026-02").err
+    assert "the later time is the start" in err

@@ -5,6 +5,7 @@ import os
 import pty
 import random
 import subprocess
+import termios
 import tty
 
 import pytest
@@ -98,8 +99,9 @@ def test_spreadsheet_keeps_a_formula_as_text(tmp_path):
     )
 
 
-def on_terminal(*words):
+def on_terminal(*words, width=80):
     ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, width))
     tty.setraw(theirs)
     subprocess.run(command(*words), stdout=theirs, check=True, timeout=60)
     os.write(theirs, b"\0")
@@ -116,6 +118,41 @@ def test_a_terminal_gets_a_table_with_its_columns_in_line(tmp_path):
     assert on_terminal("scan", table) == "id   name  n\n1    東京  a\n222  Zoë   b\n"
     assert on_terminal("get", table, 1) == "id  name  n\n1   東京  a\n"
     assert on_terminal("export", table).startswith("id,name,n\n")
+
+
+def test_a_table_wider_than_the_terminal_gets_a_line_for_each_value(tmp_path):
+    text = '{"id":"1","name":"東京\\n\\u001b","n":"a"}\n{"id":"222","n":"b"}\n'
+    import_text(tmp_path / "t", text, "--key", "id")
+    grid = "id   name          n\n1    東京\\x0A\\x1B  a\n222                b\n"
+    first, second = "id    1\nname  東京\\x0A\\x1B\nn     a\n\n", "id  222\nn   b\n\n"
+    assert on_terminal("scan", tmp_path / "t", width=20) == grid
+    assert on_terminal("scan", tmp_path / "t", width=19) == first + second
+    assert on_terminal("get", tmp_path / "t", 1, width=10) == first
+    assert on_terminal("scan", tmp_path / "t", "--format", "table", width=19) == grid
+
+
+@pytest.mark.parametrize("transform", ["none", "hash", "salt-byte:4"])
+@pytest.mark.parametrize("stored", [[], ["--stored-keys"]])
+def test_printed_keys_are_those_that_get_and_delete_read(tmp_path, transform, stored):
+    table = tmp_path / "t"
+    text = 'name,at,v\n"a, \\é",2026-01-31,x\nb,2026-02-01T10:00:00.5Z,y\nc,2026-02-02,x\n'
+    import_text(table, text, "--key", "name,at:revtime", "--transform", transform)
+    chosen = ["--filter", "SingleColumnValueFilter('d', 'v', =, 'binary:x')", *stored]
+    keys = hfile("scan", table, *chosen, "--format", "keys").out
+    if not stored:
+        assert sorted(keys.splitlines()) == ["a, \\é|2026-01-31T00:00:00Z", "c|2026-02-02T00:00:00Z"]
+    assert hfile("get", table, "-", *stored, stdin=keys).out == hfile("scan", table, *chosen).out
+    hfile("delete", table, "-", *stored, stdin=keys)
+    assert [record["name"] for record in hfile("scan", table).records] == ["b"]
+
+
+@pytest.mark.parametrize("key", ["a\nb", "a\r", "\ufeffa"])
+def test_a_key_that_would_be_read_as_another_is_not_printed(tmp_path, key):
+    import_text(tmp_path / "t", json.dumps({"id": key, "v": 1}), "--key", "id")
+    refused = hfile("scan", tmp_path / "t", "--format", "keys", code=1)
+    assert refused.out == "" and "use --stored-keys" in refused.err
+    keys = hfile("scan", tmp_path / "t", "--format", "keys", "--stored-keys").out
+    assert hfile("get", tmp_path / "t", "-", "--stored-keys", stdin=keys).records[0]["v"] == 1
 
 
 @pytest.mark.parametrize("style", ["table", "csv", "tsv", "jsonl", "cells"])

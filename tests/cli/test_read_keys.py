@@ -142,3 +142,51 @@ def test_a_range_that_cannot_hold_a_key_says_so(tmp_path):
     import_text(tmp_path / "t", THREE, "--key", "id")
     found = hfile("scan", tmp_path / "t", "--start", "0003", "--stop", "0001")
     assert found.out == "" and "starts after it stops" in found.err
+
+
+TIMES = [
+    "1969-12-31T23:59:59.999Z",
+    "2023-12-31T23:59:59.999Z",
+    "2024-01-01T00:00:00Z",
+    "2024-02-29T00:00:00Z",
+    "2024-02-29T23:00:00Z",
+    "2024-02-29T23:59:00Z",
+    "2024-02-29T23:59:59.999Z",
+    "2024-03-01T00:00:00Z",
+    "2024-12-31T23:59:59.999Z",
+    "2025-01-01T00:00:00Z",
+]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--key", "device,at:time,n"],
+        ["--key", "device,at:revtime"],
+        ["--key", "device,at:time", "--transform", "salt:7", "--salt-parts", "1"],
+        ["--key", "device,at:revtime,n", "--transform", "salt:7", "--salt-parts", "2"],
+    ],
+)
+def test_a_prefix_may_end_in_the_start_of_a_time(tmp_path, options):
+    rows = [[device, at, "1"] for device in "abc" for at in TIMES[1:]]
+    import_text(tmp_path / "t", csv_text([["device", "at", "n"], *rows]), *options)
+    for period in ["2024", "2024-02", "2024-12", "2024-02-29", "2024-02-29T23", "2024-02-29T23:59"]:
+        wanted = sorted((t for t in TIMES if t.startswith(period)), reverse="rev" in options[1])
+        for order, step in [([], 1), (["--reverse"], -1)]:
+            found = hfile("scan", tmp_path / "t", "--prefix", f"b|{period}", *order).records
+            assert [(r["device"], r["at"]) for r in found] == [("b", t) for t in wanted[::step]]
+    assert hfile("scan", tmp_path / "t", "--prefix", "b|2024-02-29T23:59Z", "--count").out == "1\n"
+    assert "not a clear time" in hfile("scan", tmp_path / "t", "--prefix", "b|2024-13", code=2).err
+
+
+def test_a_year_or_a_month_as_a_bound_is_its_beginning(tmp_path):
+    import_text(tmp_path / "t", "\n".join(["at", *TIMES]), "--key", "at:time")
+    found = hfile("scan", tmp_path / "t", "--start", "2024", "--stop", "2024-03").records
+    assert [record["at"] for record in found] == TIMES[2:7]
+    assert hfile("scan", tmp_path / "t", "--prefix", "1969").records == [{"at": TIMES[0]}]
+
+
+@pytest.mark.parametrize("unit", [[], ["--time-format", "s"]])
+def test_a_year_is_a_number_where_the_times_are(tmp_path, unit):
+    import_text(tmp_path / "t", "at,v\n2023,a\n2024,b\n", "--key", "at:time", *unit)
+    assert [r["v"] for r in hfile("scan", tmp_path / "t", "--prefix", "2024").records] == ["b"]
