@@ -7,22 +7,53 @@
 
 #include "base/path.h"
 #include "hbase/root.h"
+#include "table/folder.h"
 #include "table/layout.h"
+
+/* Unlike realpath(), this takes a link whose target is yet to be made. */
+static hf_path follow_links(const char *path)
+{
+    enum { MOST_LINKS = 40 };
+    hf_path at = hf_path_of("%s", path);
+    for (int followed = 0; followed < MOST_LINKS; followed++) {
+        hf_path target = {""};
+        if (readlink(at.text, target.text, PATH_MAX) < 0)
+            break;
+        at = target.text[0] == '/' ? target
+                                   : hf_path_of("%s/%s", hf_path_parent(at.text).text, target.text);
+    }
+    return at;
+}
+
+/* Other files beside a manifest are the user's own. */
+static hf_status check_outside_tables(const char *path, hf_error *err)
+{
+    hf_path target = follow_links(path);
+    char folder[PATH_MAX];
+    if (!realpath(hf_path_parent(target.text).text, folder))
+        return HF_OK;
+    bool is_tables_own = strcmp(hf_path_name(target.text).text, HF_MANIFEST_NAME) == 0;
+    for (hf_path at = hf_path_of("%s", folder); strcmp(at.text, "/") != 0;
+         at = hf_path_parent(at.text), is_tables_own = true) {
+        if (is_tables_own && hf_is_table(hf_fs_real(), at.text))
+            return hf_fail(err, HF_ERR_INVALID, "%s is part of the table %s; write to another file",
+                           path, at.text);
+    }
+    return HF_OK;
+}
 
 hf_status hf_export_file_check_outside(const char *path, const char *source, hf_error *err)
 {
-    char *target = realpath(path, NULL);
-    char *root = realpath(source, NULL);
-    bool inside = target && root && hf_bytes_has_prefix(hf_str(target), hf_str(root));
-    const char *below = inside ? target + strlen(root) : "";
-    /* Other files beside the manifest are the user's own. */
-    inside = inside && (!*below || strcmp(below, "/" HF_MANIFEST_NAME) == 0 ||
-                        (*below == '/' && strchr(below + 1, '/')));
-    free(target);
-    free(root);
-    return inside ? hf_fail(err, HF_ERR_INVALID, "%s is part of %s; write to another file", path,
-                            source)
-                  : hf_hbase_check_outside(path, err);
+    hf_status status = hf_hbase_check_outside(path, err);
+    if (status != HF_OK)
+        return status;
+    char target[PATH_MAX];
+    char root[PATH_MAX];
+    if (realpath(path, target) && realpath(source, root) && !hf_is_table(hf_fs_real(), root) &&
+        hf_bytes_has_prefix(hf_str(target), hf_str(root)) && strchr("/", target[strlen(root)]))
+        return hf_fail(err, HF_ERR_INVALID, "%s is part of %s; write to another file", path,
+                       source);
+    return check_outside_tables(path, err);
 }
 
 static bool is_standard_output(const struct stat *found)
@@ -40,21 +71,6 @@ static hf_status open_in_place(hf_export_file *out, const char *path, hf_error *
     hf_status status = hf_file_from_descriptor(&out->file, descriptor, path, err);
     close(descriptor);
     return status;
-}
-
-/* Unlike realpath(), this takes a link whose target is yet to be made. */
-static hf_path follow_links(const char *path)
-{
-    enum { MOST_LINKS = 40 };
-    hf_path at = hf_path_of("%s", path);
-    for (int followed = 0; followed < MOST_LINKS; followed++) {
-        hf_path target = {""};
-        if (readlink(at.text, target.text, PATH_MAX) < 0)
-            break;
-        at = target.text[0] == '/' ? target
-                                   : hf_path_of("%s/%s", hf_path_parent(at.text).text, target.text);
-    }
-    return at;
 }
 
 hf_status hf_export_file_open(hf_export_file *out, const char *path, hf_error *err)

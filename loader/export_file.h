@@ -12,8 +12,7 @@ typedef struct hf_export_file {
     hf_pending_file pending;
 } hf_export_file;
 
-/* HF_ERR_INVALID if replacing `path` would destroy `source`: a file, a table or a folder of them.
- */
+/* HF_ERR_INVALID if writing `path` would harm any table, or `source`, a file or a folder. */
 hf_status hf_export_file_check_outside(const char *path, const char *source, hf_error *err);
 
 /* NULL and "-" are standard output. A symbolic link stays, and its target is replaced by a file

@@ -1,26 +1,21 @@
-#include <stdlib.h>
-
-#include "base/cancel.h"
-#include "base/text.h"
 #include "base/units.h"
-#include "query/rows.h"
 #include "table/history.h"
-#include "table/logical_key.h"
+#include "tools/read_options.h"
 #include "tools/row_writing.h"
 
-#define CACHE_BYTES (64 * HF_MIB)
-
-static hf_status make_markers(const hf_schema *schema, const char *columns, hf_arena *arena,
+static hf_status make_markers(cli_run *run, const hf_schema *schema, const char *columns,
                               hf_buf *markers, hf_error *err)
 {
     hf_query chosen = {.columns = &(hf_column_ref){.whole_family = true}, .column_count = 1};
     hf_status status =
-        columns ? hf_query_set_columns(&chosen, schema, hf_str(columns), arena, err) : HF_OK;
+        columns ? hf_query_set_columns(&chosen, schema, hf_str(columns), &run->arena, err) : HF_OK;
     if (status == HF_OK && chosen.keep_rows_without_columns)
         return hf_fail(err, HF_ERR_INVALID,
                        "a column of the key cannot be deleted; without --columns the row goes");
     if (status == HF_OK && chosen.column_count == 0)
         return hf_fail(err, HF_ERR_INVALID, "--columns names no column");
+    if (status == HF_OK)
+        cli_warn_of_unknown_columns(run, &chosen, schema);
     for (size_t i = 0; status == HF_OK && i < chosen.column_count; i++) {
         const hf_column_ref *column = &chosen.columns[i];
         hf_cell marker = {
@@ -32,80 +27,19 @@ static hf_status make_markers(const hf_schema *schema, const char *columns, hf_a
     return status;
 }
 
-typedef struct misses {
-    uint64_t count;
-    hf_bytes example;
-    uint64_t rows_found;
-} misses;
-
 /* A mistyped key would otherwise leave a row that was meant to be erased, and nobody would know. */
-static hf_status find_misses(cli_run *run, const cli_write_args *args, const hf_buf *keys,
-                             misses *missed)
+static void conclude(cli_run *run, const cli_write_args *args, const cli_rows_before *before)
 {
-    /* In order, so that each block is decoded once. */
-    size_t count = HF_BUF_COUNT(keys, hf_bytes);
-    hf_bytes *sorted = HF_ARENA_DUP(&run->arena, hf_bytes, keys->data, count, 0);
-    if (!sorted)
-        return HF_ERR_NOMEM;
-    qsort(sorted, count, sizeof *sorted, hf_compare_bytes_items);
-    hf_block_cache *cache = NULL;
-    hf_source *source = NULL;
-    hf_rows *rows = NULL;
-    hf_error ignored;
-    hf_query query = hf_query_all(run->env.now_ms);
-    query.stored_keys = args->stored_keys;
-    hf_status status = hf_block_cache_new(&cache, CACHE_BYTES, &ignored);
-    if (status == HF_OK)
-        status = hf_source_open_live(&source, run->env.fs, run->operands.items[0], cache, &ignored);
-    if (status == HF_OK)
-        status = hf_rows_open(&rows, source, &query, &ignored);
-    for (size_t i = 0; status == HF_OK && i < count; i++) {
-        if (i > 0 && hf_bytes_equal(sorted[i], sorted[i - 1]))
-            continue;
-        const hf_row *row;
-        status = hf_rows_get(rows, sorted[i], &row, &ignored);
-        missed->rows_found += status == HF_OK;
-        if (status == HF_END && missed->count++ == 0)
-            missed->example = sorted[i];
-        if (status == HF_OK || status == HF_END)
-            status = hf_cancel_check(&ignored);
+    uint64_t rows = before->distinct_keys - before->missing;
+    if (before->are_known) {
+        cli_report_count(run, "rows", rows);
+        cli_report_count(run, "missing", before->missing);
     }
-    hf_rows_free(rows);
-    hf_source_free(source);
-    hf_block_cache_free(cache);
-    return status;
-}
-
-static void report_misses(cli_run *run, const hf_recipe *recipe, misses missed)
-{
-    cli_report_count(run, "missing", missed.count);
-    if (missed.count == 0)
-        return;
-    hf_buf key = {0};
-    if (recipe)
-        hf_logical_key_append_text(recipe, missed.example, &key);
-    else
-        hf_append_escaped(&key, missed.example);
-    hf_notify(&run->env.warnings, "%s had no row, such as '%s'",
-              hf_show_plural(missed.count, "key").text, hf_show(hf_buf_view(&key)).text);
-    hf_buf_free(&key);
-}
-
-static hf_status delete_rows(cli_run *run, const cli_write_args *args, const hf_recipe *recipe,
-                             const hf_buf *keys, const hf_buf *markers, hf_error *err)
-{
-    misses missed = {0};
-    /* A file that cannot be read must not stop an erasure. */
-    bool counted = find_misses(run, args, keys, &missed) == HF_OK;
-    hf_status status = cli_write_rows(run, args, keys, markers, err);
-    if (status != HF_OK)
-        return status;
-    if (counted)
-        report_misses(run, args->stored_keys ? NULL : recipe, missed);
-    cli_summary(
-        run, "Deleted %s%s", args->columns ? "those columns of " : "",
-        hf_show_plural(counted ? missed.rows_found : HF_BUF_COUNT(keys, hf_bytes), "row").text);
-    return HF_OK;
+    if (before->missing > 0)
+        hf_notify(&run->env.warnings, "%s had no row, such as '%s'",
+                  hf_show_plural(before->missing, "key").text, before->first_missing.text);
+    cli_summary(run, "Deleted %s%s", args->columns ? "those columns of " : "",
+                hf_show_plural(rows, "row").text);
 }
 
 static hf_status run_delete(cli_run *run, void *memory, hf_error *err)
@@ -115,13 +49,16 @@ static hf_status run_delete(cli_run *run, void *memory, hf_error *err)
     hf_manifest *manifest;
     hf_buf markers = {0};
     hf_buf keys = {0};
+    cli_rows_before before;
     hf_status status = hf_table_read(&manifest, run->env.fs, run->operands.items[0], err);
     if (status == HF_OK)
-        status = make_markers(&manifest->schema, args->columns, &run->arena, &markers, err);
+        status = make_markers(run, &manifest->schema, args->columns, &markers, err);
     if (status == HF_OK)
         status = cli_read_keys(run, args, &manifest->schema.recipe, words, &keys, err);
     if (status == HF_OK)
-        status = delete_rows(run, args, &manifest->schema.recipe, &keys, &markers, err);
+        status = cli_write_rows(run, args, &keys, &markers, &before, err);
+    if (status == HF_OK)
+        conclude(run, args, &before);
     hf_buf_free(&keys);
     hf_buf_free(&markers);
     hf_manifest_free(manifest);

@@ -85,6 +85,7 @@ static hf_status list_difference(void *context, const hf_difference *found, hf_e
 
 static void conclude(cli_run *run, const listing *l, const hf_diff_counts *counts)
 {
+    json_object_set_new(run->report, "equal", json_boolean(l->listed == 0));
     cli_report_count(run, "same", counts->same);
     cli_report_count(run, "changed", counts->changed);
     cli_report_count(run, "only_in_first", counts->only_in_first);

@@ -20,9 +20,9 @@ static hf_status run_load(cli_run *run, void *args, hf_error *err)
     cli_report_count(run, "files", done.files);
     cli_report_count(run, "cells", done.cells);
     cli_report_count(run, "bytes", done.bytes);
-    cli_report_count(run, "linked", done.linked);
-    cli_report_count(run, "copied", done.copied);
-    cli_report_count(run, "rewritten", done.cut);
+    cli_report_count(run, "files_linked", done.linked);
+    cli_report_count(run, "files_copied", done.copied);
+    cli_report_count(run, "files_rewritten", done.cut);
     cli_report_seconds(run, "seconds", hf_monotonic_seconds() - started);
     if (done.repeated)
         return HF_OK;

@@ -60,8 +60,9 @@ static hf_status read_assignment(const hf_schema *schema, hf_bytes word, hf_aren
     return status;
 }
 
-static void conclude(const cli_run *run, const hf_schema *schema, size_t rows)
+static void conclude(cli_run *run, const hf_schema *schema, uint64_t rows)
 {
+    cli_report_count(run, "rows", rows);
     hf_bytes key = hf_str(run->operands.items[1]);
     if (find_named_column(schema, key, &(hf_bytes){0}))
         hf_notify(&run->env.warnings,
@@ -76,6 +77,7 @@ static hf_status run_put(cli_run *run, void *args, hf_error *err)
     hf_manifest *manifest;
     hf_buf cells = {0};
     hf_buf keys = {0};
+    cli_rows_before before;
     hf_status status = hf_table_read(&manifest, run->env.fs, run->operands.items[0], err);
     for (size_t i = 2; status == HF_OK && i < run->operands.count; i++) {
         hf_cell cell;
@@ -87,9 +89,9 @@ static hf_status run_put(cli_run *run, void *args, hf_error *err)
         status = cli_read_keys(run, args, &manifest->schema.recipe,
                                (hf_strings){run->operands.items + 1, 1}, &keys, err);
     if (status == HF_OK)
-        status = cli_write_rows(run, args, &keys, &cells, err);
+        status = cli_write_rows(run, args, &keys, &cells, &before, err);
     if (status == HF_OK)
-        conclude(run, &manifest->schema, HF_BUF_COUNT(&keys, hf_bytes));
+        conclude(run, &manifest->schema, before.distinct_keys);
     hf_buf_free(&keys);
     hf_buf_free(&cells);
     hf_manifest_free(manifest);

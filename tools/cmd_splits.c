@@ -1,3 +1,4 @@
+#include "query/loose_files.h"
 #include "query/source.h"
 #include "tools/table_options.h"
 
@@ -25,6 +26,8 @@ static hf_status run_splits(cli_run *run, void *args, hf_error *err)
         status = hf_fail(err, HF_ERR_INVALID, "give a SOURCE or split options, not both");
     else
         status = hf_source_open_layout(&source, run->env.fs, run->operands.items[0], err);
+    if (source && !hf_source_has_layout(source))
+        status = hf_infer_splits(hf_source_manifest(source), err);
     hf_buf text = {0};
     hf_splits_append_text(source ? hf_source_manifest(source)->splits : splits, &text);
     if (status == HF_OK)

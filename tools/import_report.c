@@ -41,7 +41,7 @@ static void show_samples(cli_run *run, const hf_import_report *report)
         json_array_append_new(samples,
                               json_pack("{s:s*,s:s}", "key",
                                         *sample->logical.text ? sample->logical.text : NULL,
-                                        "stored", sample->stored.text));
+                                        "stored_key", sample->stored.text));
         cli_summary(run, "  %s is stored as %s",
                     *sample->logical.text ? sample->logical.text : "a key", sample->stored.text);
     }

@@ -43,11 +43,6 @@ typedef struct invocation {
     bool wants_help;
 } invocation;
 
-static bool is_help_option(const char *word)
-{
-    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
-}
-
 /* Looks a level down too, as for `hfile describe`, which is `hfile table describe`. */
 static void suggest_command(const cli_command *parent, const char *typed, hf_arena *arena,
                             hf_error *err)
@@ -90,13 +85,11 @@ static hf_status find_command(invocation *call, hf_arena *arena, hf_error *err)
     while (status == HF_OK && call->command->subcommands && call->words.count > 0) {
         const char *word = *call->words.items++;
         call->words.count--;
-        if (is_help_option(word) || strcmp(word, "help") == 0)
+        if (cli_is_help_option(word) || strcmp(word, "help") == 0)
             call->wants_help = true;
         else
             status = enter_subcommand(call, word, arena, err);
     }
-    for (size_t i = 0; i < call->words.count && strcmp(call->words.items[i], "--") != 0; i++)
-        call->wants_help |= is_help_option(call->words.items[i]);
     return status;
 }
 
@@ -107,10 +100,17 @@ static hf_status print_and_free(hf_buf *text, hf_error *err)
     return status;
 }
 
-static hf_status dispatch(invocation *call, cli_run *run, hf_error *err)
+static hf_status print_help(const invocation *call, hf_error *err)
 {
     hf_buf text = {0};
+    cli_append_help(&text, call->command, call->path);
+    return print_and_free(&text, err);
+}
+
+static hf_status dispatch(invocation *call, cli_run *run, hf_error *err)
+{
     if (call->words.count == 1 && strcmp(call->words.items[0], "--version") == 0) {
+        hf_buf text = {0};
         hf_buf_append_str(&text, "hfile " HFILE_VERSION "\n");
         return print_and_free(&text, err);
     }
@@ -119,8 +119,7 @@ static hf_status dispatch(invocation *call, cli_run *run, hf_error *err)
         return status;
     const cli_command *command = call->command;
     if (call->wants_help || !command->run) {
-        cli_append_help(&text, command, call->path);
-        status = print_and_free(&text, err);
+        status = print_help(call, err);
         return call->wants_help ? status : hf_fail(err, HF_ERR_INVALID, "a command is needed");
     }
     void *args = hf_arena_alloc(&run->arena, 1, command->args_size + 1);
@@ -128,7 +127,11 @@ static hf_status dispatch(invocation *call, cli_run *run, hf_error *err)
         return hf_fail_nomem(err);
     if (command->default_args)
         memcpy(args, command->default_args, command->args_size);
-    status = cli_parse(command, call->words, args, run, err);
+    status = cli_parse(command, call->words, args, run, &call->wants_help, err);
+    if (call->wants_help) {
+        run->json = false;
+        return print_help(call, err);
+    }
     run->env.now_is_given = cli_given(run, "now");
     cli_console_attach(run);
     return status == HF_OK ? command->run(run, args, err) : status;

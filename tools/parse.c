@@ -29,7 +29,8 @@ static const struct {
       "memory to work in, from 16M (default: 1G)"}},
     {CLI_TEMP_DIR,
      {"temp-dir", CLI_TEXT, GENERAL(run.env.temp_dir), "DIR",
-      "where what does not fit in memory goes (default: inside the table)"}},
+      "where what does not fit in memory goes (default: inside the table being written, or else "
+      "$TMPDIR)"}},
     {CLI_NOW,
      {"now", CLI_TIME, GENERAL(run.env.now_ms), "TIME",
       "the clock for TTL, as ISO 8601 or epoch milliseconds (default: now, or a snapshot's time)"}},
@@ -98,6 +99,20 @@ static void look_up(parser *p, lookup *wanted)
     for (const cli_group *group = p->command->groups; group && group->options; group++)
         look_in(group->options, p->args + group->offset, wanted);
     look_in(p->general_options, (char *)&p->general, wanted);
+}
+
+static bool names_option(parser *p, const char *word)
+{
+    if (strncmp(word, "--", 2) != 0)
+        return false;
+    lookup wanted = {.name.typed = hf_bytes_head(hf_str(word + 2), strcspn(word + 2, "="))};
+    look_up(p, &wanted);
+    return wanted.found || cli_is_help_option(word);
+}
+
+bool cli_is_help_option(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
 static hf_status read_number(const char *value, uint64_t least, uint64_t *number, hf_error *err)
@@ -178,7 +193,8 @@ static hf_status take_option(parser *p, const char *word, hf_error *err)
         return HF_ERR_INVALID;
     }
     if (!value && option->kind != CLI_FLAG && option->kind != CLI_SWITCH) {
-        if (p->next == p->words.count)
+        /* Or else an empty shell variable would turn "--load-id $ID --dry-run" into a real run. */
+        if (p->next == p->words.count || names_option(p, p->words.items[p->next]))
             return hf_fail(err, HF_ERR_INVALID, "--%s needs a value", option->name);
         value = p->words.items[p->next++];
     }
@@ -228,7 +244,7 @@ static bool is_option(const char *word)
 }
 
 hf_status cli_parse(const cli_command *command, hf_strings words, void *args, cli_run *run,
-                    hf_error *err)
+                    bool *wants_help, hf_error *err)
 {
     parser p = {command, words, 0, args, {*run, run->env.threads}, NULL};
     p.general_options = cli_general_options(command, &p.general.run.arena);
@@ -242,6 +258,8 @@ hf_status cli_parse(const cli_command *command, hf_strings words, void *args, cl
             taken = add_to_list(&p, &p.general.run.operands, word, first_err);
         else if (strcmp(word, "--") == 0)
             options_ended = true;
+        else if (cli_is_help_option(word))
+            *wants_help = true;
         else
             taken = take_option(&p, word, first_err);
         status = status == HF_OK ? taken : status;

@@ -8,8 +8,11 @@
 const cli_option *cli_general_options(const cli_command *command, hf_arena *arena);
 
 /* Fills `args` and `run`. Options and operands may be mixed; all that follows "--" is an operand.
- * Failures are HF_ERR_INVALID, and even then `run->json` says whether --json was typed. */
+ * Failures are HF_ERR_INVALID, and even then `run->json` says whether --json was typed, and
+ * `*wants_help` is set if help was asked for. */
 hf_status cli_parse(const cli_command *command, hf_strings words, void *args, cli_run *run,
-                    hf_error *err);
+                    bool *wants_help, hf_error *err);
+
+bool cli_is_help_option(const char *word);
 
 #endif

@@ -3,9 +3,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/suggest.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "query/filter.h"
+#include "query/write.h"
 #include "tools/filter_warnings.h"
 
 #define ARG(member) offsetof(cli_read_args, member)
@@ -98,6 +100,28 @@ static hf_status read_range(hf_query *query, cli_run *run, const cli_read_args *
     return HF_OK;
 }
 
+void cli_warn_of_unknown_columns(const cli_run *run, const hf_query *query, const hf_schema *schema)
+{
+    for (size_t i = 0; !schema->has_unlisted_columns && i < query->column_count; i++) {
+        const hf_column_ref *ref = &query->columns[i];
+        if (ref->whole_family ||
+            hf_column_of_key(schema, &(hf_key){.family = ref->family, .qualifier = ref->qualifier}))
+            continue;
+        hf_suggestion suggestion = {.typed = ref->qualifier};
+        for (const hf_column *column = schema->columns;
+             column < schema->columns + schema->column_count; column++) {
+            if (!column->dropped && hf_bytes_equal(hf_str(column->family), ref->family))
+                hf_suggestion_offer(&suggestion, column->qualifier);
+        }
+        hf_path family = hf_path_of("%s:", hf_show(ref->family).text);
+        hf_error warning;
+        hf_error_set(&warning, "no row has the column %s%s", family.text,
+                     hf_show(ref->qualifier).text);
+        hf_error_suggest(&warning, &suggestion, family.text);
+        hf_notify(&run->env.warnings, "%s", warning.message);
+    }
+}
+
 hf_status cli_read_query(hf_query *query, cli_run *run, const cli_read_args *args,
                          const hf_source *source, hf_error *err)
 {
@@ -123,6 +147,8 @@ hf_status cli_read_query(hf_query *query, cli_run *run, const cli_read_args *arg
         cli_warn_of_filter(&run->env.warnings, query->filter, schema);
     if (status == HF_OK && args->columns)
         status = hf_query_set_columns(query, schema, hf_str(args->columns), &run->arena, err);
+    if (status == HF_OK)
+        cli_warn_of_unknown_columns(run, query, schema);
     return status == HF_OK ? read_range(query, run, args, &schema->recipe, err) : status;
 }
 

@@ -32,6 +32,10 @@ extern const cli_option cli_print_options[];
 hf_status cli_read_query(hf_query *query, cli_run *run, const cli_read_args *args,
                          const hf_source *source, hf_error *err);
 
+/* Of each family:qualifier in the query that the schema rules out. */
+void cli_warn_of_unknown_columns(const cli_run *run, const hf_query *query,
+                                 const hf_schema *schema);
+
 /* Without --format it is `usual`, or cells if the options ask for more than a record holds. */
 hf_print_options cli_read_print_options(const cli_run *run, const cli_read_args *args,
                                         hf_format usual, bool terminal);

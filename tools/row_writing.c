@@ -86,8 +86,9 @@ static hf_status write_batch(hf_table_writer *writer, const cli_write_args *args
 }
 
 hf_status cli_write_rows(cli_run *run, const cli_write_args *args, const hf_buf *keys,
-                         const hf_buf *patterns, hf_error *err)
+                         const hf_buf *patterns, cli_rows_before *before, hf_error *err)
 {
+    *before = cli_look_at_rows(run, args->stored_keys, keys, patterns);
     hf_table_writer *writer = NULL;
     uint64_t done = 0;
     hf_status status = hf_buf_status(patterns, err);
@@ -98,7 +99,12 @@ hf_status cli_write_rows(cli_run *run, const cli_write_args *args, const hf_buf 
         status = write_batch(writer, args, keys, patterns, &done, err);
     if (status != HF_OK && done > 0)
         hf_error_append(err, "the first %s were done", hf_show_plural(done, "key").text);
-    cli_report_count(run, "rows", done);
+    if (status == HF_OK && before->outranking > 0 && args->timestamp == HF_TIME_OF_WRITE)
+        hf_notify(&run->env.warnings,
+                  "in %s, such as '%s', cells dated in the future outrank this write and still "
+                  "show; give a later --timestamp",
+                  hf_show_plural(before->outranking, "row").text, before->first_outranking.text);
+    cli_report_count(run, "keys", done);
     hf_table_writer_free(writer);
     return status;
 }

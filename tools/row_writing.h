@@ -3,7 +3,7 @@
 #define TOOLS_ROW_WRITING_H
 
 #include "query/table_writer.h"
-#include "tools/cli.h"
+#include "tools/rows_before.h"
 
 typedef struct cli_write_args {
     int64_t timestamp;
@@ -22,6 +22,6 @@ hf_status cli_read_keys(cli_run *run, const cli_write_args *args, const hf_recip
 
 /* Writes cells like the hf_cells of `patterns` to the row of each key. */
 hf_status cli_write_rows(cli_run *run, const cli_write_args *args, const hf_buf *keys,
-                         const hf_buf *patterns, hf_error *err);
+                         const hf_buf *patterns, cli_rows_before *before, hf_error *err);
 
 #endif

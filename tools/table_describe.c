@@ -136,16 +136,35 @@ static void append_text(cli_run *run, const description *d, hf_buf *text)
     hf_buf_free(&line);
 }
 
+static json_t *family_to_json(const hf_family *family)
+{
+    json_t *ttl = family->ttl_seconds ? json_integer(family->ttl_seconds) : json_null();
+    return json_pack("{ss ss ss ss sI so sI sI so sb}", "name", family->name, "compression",
+                     hf_compression_name(family->file.compression), "block_encoding",
+                     hf_encoding_name(family->file.encoding), "bloom",
+                     hf_bloom_name(&family->file).text, "block_size",
+                     (json_int_t)family->file.block_size, "ttl_seconds", ttl, "max_versions",
+                     (json_int_t)family->max_versions, "min_versions",
+                     (json_int_t)family->min_versions, "keep_deleted_cells",
+                     family->keep_deleted == HF_KEEP_DELETED_UNTIL_TTL
+                         ? json_string("ttl")
+                         : json_boolean(family->keep_deleted == HF_KEEP_DELETED_YES),
+                     "mob", family->mob);
+}
+
 static void report(cli_run *run, const description *d)
 {
     static const char *const MEMBERS[] = {
         "format_version", "generation", "operation", "committed_ms", "last_load_ms", "key",
-        "families",       "columns",    "import",    "splits",       "region_size",  "delta",
-        "disabled"};
+        "columns",        "import",     "splits",    "region_size",  "delta",        "disabled"};
     json_t *document = hf_manifest_to_json(d->manifest);
     for (size_t i = 0; i < HF_COUNT(MEMBERS); i++)
         json_object_set(run->report, MEMBERS[i], json_object_get(document, MEMBERS[i]));
     json_decref(document);
+    json_t *families = json_array();
+    for (size_t i = 0; i < d->manifest->schema.family_count; i++)
+        json_array_append_new(families, family_to_json(&d->manifest->schema.families[i]));
+    json_object_set_new(run->report, "families", families);
     if (d->hbase)
         cli_report_text(run, "hbase_table", hf_hbase_name_text(d->hbase->name).text);
     if (d->hbase && d->hbase->snapshot_ms)

@@ -36,10 +36,8 @@ static hf_status sample_block(void *context, hf_bytes row, uint32_t disk_bytes, 
     return s->rows.failed || s->samples.failed ? hf_fail_nomem(err) : hf_cancel_check(err);
 }
 
-static bool may_matter(const hf_cut_request *request, size_t index, const hf_file_summary *file)
+static bool may_matter(const hf_cut_request *request, const hf_file_summary *file)
 {
-    if (request->files && !request->files[index])
-        return false;
     return request->logical ||
            (hf_bytes_compare(file->last_row, request->low) > 0 &&
             (request->high.len == 0 || hf_bytes_compare(file->first_row, request->high) < 0));
@@ -71,7 +69,7 @@ hf_status hf_source_cuts(hf_source *source, const hf_cut_request *request, hf_ar
                  .bytes_per_sample = hf_manifest_bytes(manifest) / MOST_SAMPLES};
     hf_status status = HF_OK;
     for (size_t i = 0; status == HF_OK && i < manifest->file_count; i++) {
-        if (hf_source_row_order(source) || !may_matter(request, i, &manifest->files[i].summary))
+        if (hf_source_row_order(source) || !may_matter(request, &manifest->files[i].summary))
             continue;
         status = hf_source_walk_blocks(source, i, sample_block, &s, err);
     }

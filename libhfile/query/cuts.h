@@ -9,7 +9,6 @@ typedef struct hf_cut_request {
     hf_bytes low; /* Only cuts strictly between these are made. Empty is open. */
     hf_bytes high;
     bool logical;        /* Those, and the cuts, are logical keys; the buckets must be mergeable. */
-    const bool *files;   /* Which of the manifest's files count; NULL for all. */
     uint64_t disk_bytes; /* Between two cuts. */
 } hf_cut_request;
 

@@ -118,8 +118,7 @@ static hf_status read_column(hf_query *query, const hf_schema *schema, hf_bytes 
         return HF_OK;
     }
     ref->qualifier = name;
-    hf_cut(&ref->qualifier, hf_str(":"), &ref->family);
-    ref->whole_family = ref->qualifier.len == 0;
+    ref->whole_family = !hf_cut(&ref->qualifier, hf_str(":"), &ref->family);
     return hf_schema_find_family(schema, ref->family) ? HF_OK
                                                       : hf_fail_unknown_column(schema, name, err);
 }

@@ -53,8 +53,8 @@ typedef struct hf_typed_range {
 hf_status hf_query_set_range(hf_query *query, const hf_recipe *recipe, const hf_typed_range *range,
                              hf_arena *arena, hf_error *err);
 
-/* Sets the columns from a comma list of column names, "family:qualifier" and "family:" or
- * "family". An unknown name is HF_ERR_INVALID, and the message lists the known ones. */
+/* Sets the columns from a comma list of column names, "family:qualifier" and "family". An
+ * unknown name is HF_ERR_INVALID, and the message lists the known ones. */
 hf_status hf_query_set_columns(hf_query *query, const hf_schema *schema, hf_bytes list,
                                hf_arena *arena, hf_error *err);
 

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "loader/export_compression.h"
 #include "query/loose_files.h"
 #include "table/folder.h"
 
@@ -176,12 +177,16 @@ static const char *foreign_kind(hf_bytes head)
 /* Stacks streams on the top one until text comes out, or gives HF_END upon an archive. */
 static hf_status unwrap(hf_input_files *files, hf_error *err)
 {
-    for (;;) {
+    for (const size_t depth_at_start = files->depth;;) {
         hf_stream *below = top(files)->stream;
         hf_status status = hf_stream_fill(below, SNIFFED_BYTES, err);
         hf_bytes head = hf_stream_view(below);
         if (status != HF_OK)
             return status;
+        hf_bytes name = hf_str(below->name);
+        if (head.len == 0 && files->depth == depth_at_start && hf_export_compression_of(&name))
+            return hf_fail(err, HF_ERR_CORRUPT, "%s: it is cut short: no compressed file is empty",
+                           below->name);
         if (hf_begins_as_hfile(head))
             return hf_fail(
                 err, HF_ERR_INPUT,

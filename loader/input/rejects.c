@@ -59,13 +59,15 @@ hf_status hf_rejects_add(hf_rejects *rejects, const hf_chunk *chunk, hf_error *e
     if (outcome != HF_OK && budget > 0)
         hf_error_append(err, "that is one bad record more than --max-errors %" PRIu64 " allows",
                         budget);
-
     else if (outcome != HF_OK && rejects->has_good_records &&
              !rejects->rules->options->as_importtsv)
         hf_error_append(err, "--max-errors N leaves out bad records");
     hf_status status = hf_buf_status(&rejects->lines, err);
     if (status == HF_OK && rejects->lines.len > 0)
         status = hf_file_write(rejects->list.file, hf_buf_view(&rejects->lines), err);
+    /* A closed pipe ends a command quietly, but this one has not done its work yet. */
+    if (status == HF_ERR_CLOSED)
+        return HF_ERR_IO;
     return status == HF_OK ? outcome : status;
 }
 

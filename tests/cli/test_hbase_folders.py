@@ -110,7 +110,8 @@ def test_list_describe_and_like(root, tmp_path):
     )
     import_text(tmp_path / "delta", "id,status\n1,a\n2000,b\n", "--key=id:i64", "--like", alone)
     assert hfile("splits", tmp_path / "delta").out == hfile("splits", alone).out != ""
-    assert manifest(tmp_path / "delta")["families"] == described["families"]
+    delta = hfile("table", "describe", tmp_path / "delta", "--json").report
+    assert delta["families"] == described["families"]
 
 
 def test_files_are_found_in_the_archive_and_through_any_path(root, tmp_path):

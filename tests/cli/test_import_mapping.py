@@ -234,7 +234,7 @@ def test_dry_run_shows_stored_keys_and_writes_nothing(table, tmp_path):
     assert "0001 is stored as 00-0001" in result.err
     assert "1 duplicate" in result.err
     report = import_text(table, "id,v\n0001,x\n", *options)
-    assert report["sample_keys"] == [{"key": "0001", "stored": "00-0001"}]
+    assert report["sample_keys"] == [{"key": "0001", "stored_key": "00-0001"}]
     assert contents(tmp_path) == {}
 
 

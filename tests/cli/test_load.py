@@ -71,7 +71,7 @@ def test_a_file_that_crosses_regions_is_cut_and_the_later_load_wins_a_tie(tmp_pa
     put_rows(source, range(30), "first", "--timestamp", NOW)
     put_rows(source, range(5), "second", "--timestamp", NOW, "--append")
     report = load(source, table, "--append")
-    assert (report["rewritten"], report["linked"], report["files"]) == (1, 1, 4)
+    assert (report["files_rewritten"], report["files_linked"], report["files"]) == (1, 1, 4)
     assert rows(table) == expected(range(40), "t") | expected(range(30), "first") | expected(
         range(5), "second"
     )

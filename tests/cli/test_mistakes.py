@@ -1,7 +1,12 @@
 """Mistakes that new users make: each is refused or warned of, with its remedy."""
 
+import gzip
+import os
+import shutil
+import subprocess
+
 import pytest
-from support import contents, hfile, import_text
+from support import command, contents, hfile, import_text
 
 PLANES = "maker,tail,seats,engine\nA,1,55,fan\nA,2,182,jet\nB,3,8,prop\n"
 
@@ -53,7 +58,7 @@ def test_a_dry_run_fails_where_the_replace_would(table):
 
 def test_delete_tells_of_keys_without_a_row(table):
     report = hfile("delete", table, "A|1", "A|7", "-", "--json", stdin="B|3\nB|8\n").report
-    assert (report["rows"], report["missing"]) == (4, 2)
+    assert (report["keys"], report["rows"], report["missing"]) == (4, 2, 2)
     assert report["warnings"] == ["2 keys had no row, such as 'A|7'"]
     assert hfile("delete", table, "A|2", "A|2").err == "Deleted 1 row\n"
 
@@ -143,3 +148,89 @@ def test_a_range_in_the_order_of_time_under_revtime(tmp_path):
     import_text(tmp_path / "t", "at,v\n2026-01-15,x\n", "--key", "at:revtime")
     err = hfile("scan", tmp_path / "t", "--start", "2026-01", "--stop", "2026-02").err
     assert "the later time is the start" in err
+
+
+def test_an_option_is_not_taken_for_the_value_before_it(table):
+    before = contents(table)
+    options = "--replace", "-o", table, "--load-id", "--dry-run"
+    assert "--load-id needs a value" in hfile("import", "-", *options, stdin=PLANES, code=2).err
+    assert contents(table) == before
+    assert hfile("scan", table, "--prefix=--reverse", "--null", "--", "--count").out == "0\n"
+
+
+def test_a_value_is_not_taken_for_a_call_for_help(tmp_path):
+    assert import_text(tmp_path / "t", "id,a\n1,-h\n", "--key", "id", "--null", "-h")["rows"] == 1
+    assert hfile("import", "--bad", "--json", "--key", "--help").out == hfile("help", "import").out
+
+
+def test_a_mistyped_qualifier(table):
+    for words in (["scan", table], ["delete", table, "A|1"]):
+        err = hfile(*words, "--columns", "d:engin").err
+        assert "no row has the column d:engin; did you mean 'd:engine'?" in err
+        assert "warning" not in hfile(*words, "--columns", "d:engine").err
+
+
+def test_the_empty_qualifier_is_not_the_family(table):
+    hfile("put", table, "A|1", "d:=x")
+    assert hfile("get", table, "A|1", "--columns", "d:").records[0]["d:"] == "x"
+    hfile("delete", table, "A|1", "--columns", "d:")
+    assert hfile("get", table, "A|1").out == '{"maker":"A","tail":"1","seats":55,"engine":"fan"}\n'
+
+
+def test_a_write_that_a_future_cell_outranks(table):
+    hfile("put", table, "A|1", "engine=future", "--timestamp", "2999-01-01")
+    for words, warns in [
+        (["put", table, "A|1", "engine=now"], True),
+        (["put", table, "A|1", "seats=1"], False),
+        (["delete", table, "A|1", "--columns", "seats"], False),
+        (["delete", table, "A|1", "A|2"], True),
+    ]:
+        assert ("in 1 row, such as 'A|1', cells dated in the future" in hfile(*words).err) == warns
+    assert hfile("get", table, "A|1").records[0]["engine"] == "future"
+
+
+@pytest.mark.parametrize("name", ["_table.json", "d/new.csv", ".state/x"])
+def test_an_output_inside_another_table(table, tmp_path, name):
+    import_text(tmp_path / "other", PLANES, "--key", "tail")
+    before = contents(table)
+    (tmp_path / "link").symlink_to(table / name)
+    for path in (table / name, tmp_path / "link"):
+        assert "part of the table" in hfile("export", tmp_path / "other", "-o", path, code=2).err
+    assert contents(table) == before
+
+
+def test_a_page_of_advice_in_place_of_an_input(tmp_path):
+    (tmp_path / "planes.csv").write_text(PLANES)
+    hfile("advise", tmp_path, "--key", "tail", "--html", tmp_path / "planes.csv", code=2)
+    assert (tmp_path / "planes.csv").read_text() == PLANES
+
+
+def test_a_closed_pipe_for_rejects_fails_the_import(tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    words = "import", "-", "--key", "id", "-o", tmp_path / "t", "--max-errors", 1
+    result = subprocess.run(
+        command(*words, "--rejects", "-"),
+        input=b"id,a\n1,x\nbad\n",
+        stdout=writing,
+        stderr=subprocess.PIPE,
+    )
+    os.close(writing)
+    assert result.returncode == 1 and b"Broken pipe" in result.stderr
+    assert not (tmp_path / "t").exists()
+
+
+def test_an_empty_compressed_file_is_a_failed_upload(table, tmp_path):
+    (tmp_path / "feed.csv.gz").write_bytes(b"")
+    assert (
+        "cut short"
+        in hfile("import", tmp_path / "feed.csv.gz", "--append", "-o", table, code=1).err
+    )
+    (tmp_path / "feed.csv.gz").write_bytes(gzip.compress(b""))
+    hfile("import", tmp_path / "feed.csv.gz", "--append", "-o", table)
+
+
+def test_split_points_of_files_without_a_manifest(tmp_path):
+    import_text(tmp_path / "t", PLANES, "--key", "tail", "--regions", 3)
+    shutil.copytree(tmp_path / "t" / "d", tmp_path / "loose" / "d")
+    assert hfile("splits", tmp_path / "loose").out == "2\n3\n"

@@ -140,7 +140,10 @@ def test_printed_keys_are_those_that_get_and_delete_read(tmp_path, transform, st
     chosen = ["--filter", "SingleColumnValueFilter('d', 'v', =, 'binary:x')", *stored]
     keys = hfile("scan", table, *chosen, "--format", "keys").out
     if not stored:
-        assert sorted(keys.splitlines()) == ["a, \\é|2026-01-31T00:00:00Z", "c|2026-02-02T00:00:00Z"]
+        assert sorted(keys.splitlines()) == [
+            "a, \\é|2026-01-31T00:00:00Z",
+            "c|2026-02-02T00:00:00Z",
+        ]
     assert hfile("get", table, "-", *stored, stdin=keys).out == hfile("scan", table, *chosen).out
     hfile("delete", table, "-", *stored, stdin=keys)
     assert [record["name"] for record in hfile("scan", table).records] == ["b"]

@@ -20,7 +20,21 @@ def test_a_created_table_gives_its_settings_to_imports(tmp_path):
     assert hfile("scan", table, "--format", "cells").out.startswith("k\te\tw\t")
     described = hfile("table", "describe", table, "--json").report
     assert (described["splits"], described["cells"]) == (["1-", "2-"], 1)
-    assert [family["ttl"] for family in described["families"]] == ["90d", "90d"]
+    assert described["families"] == [
+        {
+            "name": name,
+            "compression": "snappy",
+            "block_encoding": "fast_diff",
+            "bloom": "row",
+            "block_size": 65536,
+            "ttl_seconds": 90 * 86400,
+            "max_versions": 1,
+            "min_versions": 0,
+            "keep_deleted_cells": False,
+            "mob": False,
+        }
+        for name in "de"
+    ]
     assert "--key id --transform salt:3" in hfile("table", "describe", table).out
 
 
