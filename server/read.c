@@ -4,16 +4,16 @@
 
 #include "base/text.h"
 #include "query/filter.h"
-#include "server/service.h"
 #include "table/transform.h"
 
 enum { MOST_COLUMNS = 10000 };
 
-hf_status hf_read_open(hf_read **out, hf_service *service, hf_bytes table, hf_error *err)
+hf_status hf_read_open(hf_read **out, hf_store *store, hf_bytes table, const hf_query *query,
+                       hf_error *err)
 {
     *out = NULL;
     hf_served_table *held;
-    hf_status status = hf_store_hold(service->store, table, &held, err);
+    hf_status status = hf_store_hold(store, table, &held, err);
     if (status != HF_OK)
         return status;
     hf_read *read = malloc(sizeof *read);
@@ -21,9 +21,7 @@ hf_status hf_read_open(hf_read **out, hf_service *service, hf_bytes table, hf_er
         hf_served_table_release(held);
         return hf_fail_nomem(err);
     }
-    *read =
-        (hf_read){.table = held, .query = hf_query_all(hf_service_now(service)), .batch = SIZE_MAX};
-    read->query.stored_keys = service->options->stored_keys;
+    *read = (hf_read){.table = held, .query = *query, .batch = SIZE_MAX};
     *out = read;
     return HF_OK;
 }

@@ -5,8 +5,6 @@
 #include "query/rows.h"
 #include "server/store.h"
 
-struct hf_service;
-
 /* For one thread at a time. */
 typedef struct hf_read {
     hf_served_table *table; /* NULL once a scan has ended. */
@@ -20,8 +18,9 @@ typedef struct hf_read {
     hf_row rest; /* What is left of the scan's current row. */
 } hf_read;
 
-/* It starts out asking for the newest version of everything. */
-hf_status hf_read_open(hf_read **out, struct hf_service *service, hf_bytes table, hf_error *err);
+/* It starts out with a copy of `query`, which names no columns. */
+hf_status hf_read_open(hf_read **out, hf_store *store, hf_bytes table, const hf_query *query,
+                       hf_error *err);
 void hf_read_free(hf_read *read); /* Accepts NULL. */
 
 /* Lets the query be changed again between two gets, and forgets its columns and times. */

@@ -146,8 +146,7 @@ const char *hf_server_thrift_url(const hf_server *server)
     return server->thrift_url;
 }
 
-/* The signal is taken here, and not by the program's handler, which would cancel reads under way.
- */
+/* The signal is taken here, as the program's handler would cancel reads under way. */
 hf_status hf_server_run(hf_server *server, hf_error *err)
 {
     const struct timespec interval = {.tv_nsec = HOUSEKEEPING_MS * 1000L * 1000};

@@ -14,7 +14,7 @@ hf_status hf_service_open(hf_service *service, const hf_env *env, const hf_serve
     if (status == HF_OK)
         status = hf_connections_new(&service->connections, options->max_connections, err);
     if (status == HF_OK && options->writable)
-        status = hf_writes_new(&service->writes, service, err);
+        status = hf_writes_new(&service->writes, service->store, env, options, err);
     if (status == HF_OK && options->access_log)
         status = hf_access_log_open(&service->access_log, options->access_log, &env->warnings, err);
     return status;
@@ -31,9 +31,11 @@ void hf_service_close(hf_service *service)
     hf_buf_free(&service->token);
 }
 
-int64_t hf_service_now(const hf_service *service)
+hf_status hf_service_open_read(hf_read **out, hf_service *service, hf_bytes table, hf_error *err)
 {
-    return service->options->clock_is_fixed ? service->env->now_ms : hf_now_ms();
+    hf_query query = hf_query_all(hf_server_now(service->options, service->env));
+    query.stored_keys = service->options->stored_keys;
+    return hf_read_open(out, service->store, table, &query, err);
 }
 
 unsigned hf_code_of(hf_status status)

@@ -5,13 +5,10 @@
 #include "server/access_log.h"
 #include "server/connections.h"
 #include "server/metrics.h"
+#include "server/options.h"
 #include "server/scanners.h"
-#include "server/server.h"
 #include "server/store.h"
 #include "server/writes.h"
-
-/* Of an HTTP request's body, and of a Thrift call. */
-#define HF_MAX_REQUEST_BYTES (2 * HF_MIB)
 
 #define HF_READ_ONLY_MESSAGE                                                                       \
     "this server is read-only; start it with --writable, or use hfile put, delete or import"
@@ -38,7 +35,8 @@ hf_status hf_service_open(hf_service *service, const hf_env *env, const hf_serve
                           hf_error *err);
 void hf_service_close(hf_service *service);
 
-int64_t hf_service_now(const hf_service *service); /* The clock for TTL. */
+/* It starts out asking for the newest version of everything, by the server's clock and keys. */
+hf_status hf_service_open_read(hf_read **out, hf_service *service, hf_bytes table, hf_error *err);
 
 /* The HTTP status that goes with an outcome. Thrift's calls are counted and logged by it too. */
 unsigned hf_code_of(hf_status status);

@@ -20,8 +20,8 @@ typedef struct hf_served_table {
     struct hf_served_region {
         uint64_t bytes;
         uint64_t files;
-        atomic_uint_fast64_t
-            reads; /* Gets and scanned rows, since the split points last changed. */
+        /* Gets and scanned rows, since the split points last changed. */
+        atomic_uint_fast64_t reads;
     } * regions;
 
     atomic_size_t holders;

@@ -6,7 +6,6 @@
 #include "base/cancel.h"
 #include "compactor/compact.h"
 #include "compactor/minor.h"
-#include "server/service.h"
 #include "server/signals.h"
 
 typedef struct task {
@@ -16,8 +15,9 @@ typedef struct task {
 } task;
 
 struct hf_upkeep {
-    hf_service *service;
+    hf_store *store;
     const hf_env *env;
+    const hf_server_options *options;
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -30,7 +30,7 @@ struct hf_upkeep {
 static void clear_up(const hf_upkeep *upkeep, const hf_env *env, const char *table)
 {
     hf_change *change;
-    hf_store_refresh(upkeep->service->store);
+    hf_store_refresh(upkeep->store);
     hf_change_begin(&change, env, table, HF_TABLE_WITH_ITS_LOG, NULL);
     hf_change_free(change);
 }
@@ -39,7 +39,7 @@ static void clear_up(const hf_upkeep *upkeep, const hf_env *env, const char *tab
 static bool run_task(const hf_upkeep *upkeep, const task *due)
 {
     hf_env env = *upkeep->env;
-    env.now_ms = hf_service_now(upkeep->service);
+    env.now_ms = hf_server_now(upkeep->options, upkeep->env);
     env.threads = 1;
     env.lock_timeout_seconds = due->major ? env.lock_timeout_seconds : 1;
     hf_compact_report report;
@@ -89,12 +89,13 @@ static void *work(void *context)
     return NULL;
 }
 
-hf_status hf_upkeep_start(hf_upkeep **out, hf_service *service, const hf_env *env, hf_error *err)
+hf_status hf_upkeep_start(hf_upkeep **out, hf_store *store, const hf_env *env,
+                          const hf_server_options *options, hf_error *err)
 {
     hf_upkeep *upkeep = *out = malloc(sizeof *upkeep);
     if (!upkeep)
         return hf_fail_nomem(err);
-    *upkeep = (hf_upkeep){service, env, .lock = PTHREAD_MUTEX_INITIALIZER,
+    *upkeep = (hf_upkeep){store, env, options, .lock = PTHREAD_MUTEX_INITIALIZER,
                           .changed = PTHREAD_COND_INITIALIZER};
     sigset_t before = hf_signals_block_all();
     int code = pthread_create(&upkeep->thread, NULL, work, upkeep);
@@ -103,7 +104,7 @@ hf_status hf_upkeep_start(hf_upkeep **out, hf_service *service, const hf_env *en
         return HF_OK;
     free(upkeep);
     *out = NULL;
-    return hf_fail_errno(err, code, "start a thread", service->options->store);
+    return hf_fail_errno(err, code, "start a thread", options->store);
 }
 
 void hf_upkeep_free(hf_upkeep *upkeep)

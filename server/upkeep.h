@@ -2,15 +2,14 @@
 #ifndef SERVER_UPKEEP_H
 #define SERVER_UPKEEP_H
 
-#include "base/env.h"
+#include "server/options.h"
 #include "server/store.h"
 
-struct hf_service;
 typedef struct hf_upkeep hf_upkeep;
 
-/* `env` is borrowed. */
-hf_status hf_upkeep_start(hf_upkeep **out, struct hf_service *service, const hf_env *env,
-                          hf_error *err);
+/* It borrows all three. */
+hf_status hf_upkeep_start(hf_upkeep **out, hf_store *store, const hf_env *env,
+                          const hf_server_options *options, hf_error *err);
 /* Ends a compaction under way by hf_cancel_request(). Accepts NULL. */
 void hf_upkeep_free(hf_upkeep *upkeep);
 

@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "base/time.h"
-#include "server/service.h"
 #include "server/upkeep.h"
 
 /* In flushes and loads that wait to be merged. */
@@ -23,7 +22,8 @@ typedef struct written_table {
 } written_table;
 
 struct hf_writes {
-    hf_service *service;
+    hf_store *store;
+    const hf_server_options *options;
     hf_env env;
     hf_upkeep *upkeep;
     pthread_mutex_t lock;
@@ -31,17 +31,18 @@ struct hf_writes {
     sem_t large_calls;
 };
 
-hf_status hf_writes_new(hf_writes **out, hf_service *service, hf_error *err)
+hf_status hf_writes_new(hf_writes **out, hf_store *store, const hf_env *env,
+                        const hf_server_options *options, hf_error *err)
 {
     hf_writes *writes = *out = malloc(sizeof *writes);
     if (!writes)
         return hf_fail_nomem(err);
-    *writes = (hf_writes){service, *service->env, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *writes = (hf_writes){store, options, *env, .lock = PTHREAD_MUTEX_INITIALIZER};
     sem_init(&writes->large_calls, 0, LARGE_CALLS_AT_ONCE);
     writes->env.lock_timeout_seconds = LOCK_TIMEOUT_SECONDS;
     writes->env.notices = (hf_notifier){0};
     writes->env.progress = (hf_progress){0};
-    return hf_upkeep_start(&writes->upkeep, service, &writes->env, err);
+    return hf_upkeep_start(&writes->upkeep, store, &writes->env, options, err);
 }
 
 void hf_writes_free(hf_writes *writes)
@@ -82,11 +83,11 @@ static hf_status add_table(hf_writes *writes, const hf_served_table *served, hf_
     written_table *table = calloc(1, sizeof *table + served->name.len + 1);
     if (!table)
         return hf_fail_nomem(err);
-    table->store = writes->service->store;
+    table->store = writes->store;
     hf_put_bytes((uint8_t *)table->name, served->name);
     hf_status status =
         hf_table_writer_new(&table->writer, &writes->env, hf_source_path(served->source),
-                            writes->service->options->memstore_bytes,
+                            writes->options->memstore_bytes,
                             &(hf_source_lender){lend_source, take_source_back, table}, err);
     if (status != HF_OK) {
         free(table);
@@ -114,14 +115,13 @@ static hf_status find_writer(hf_writes *writes, const hf_served_table *served,
 static bool next_write_flushes(const hf_writes *writes, const hf_served_table *table)
 {
     const hf_log *log = hf_source_log(table->source);
-    return log &&
-           hf_memstore_bytes(hf_log_memstore(log)) >= writes->service->options->memstore_bytes;
+    return log && hf_memstore_bytes(hf_log_memstore(log)) >= writes->options->memstore_bytes;
 }
 
 static hf_status admit(hf_writes *writes, hf_bytes name, hf_table_writer **writer, hf_error *err)
 {
     hf_served_table *table;
-    hf_status status = hf_store_hold(writes->service->store, name, &table, err);
+    hf_status status = hf_store_hold(writes->store, name, &table, err);
     if (status != HF_OK)
         return status;
     status = hf_served_table_check_enabled(table, err);
@@ -147,8 +147,8 @@ hf_status hf_writes_apply(hf_writes *writes, hf_bytes table, hf_write *write, hf
     while ((status = admit(writes, table, &writer, err)) == HF_ERR_BUSY &&
            hf_monotonic_seconds() < deadline)
         nanosleep(&(struct timespec){.tv_nsec = 10 * 1000 * 1000}, NULL);
-    write->stored_keys = writes->service->options->stored_keys;
-    write->now_ms = hf_service_now(writes->service);
+    write->stored_keys = writes->options->stored_keys;
+    write->now_ms = hf_server_now(writes->options, &writes->env);
     return status == HF_OK ? hf_table_write(writer, write, err) : status;
 }
 
@@ -165,7 +165,7 @@ void hf_writes_end_large_call(hf_writes *writes)
 hf_status hf_writes_compact(hf_writes *writes, hf_bytes table, bool major, hf_error *err)
 {
     hf_served_table *served;
-    hf_status status = hf_store_hold(writes->service->store, table, &served, err);
+    hf_status status = hf_store_hold(writes->store, table, &served, err);
     if (status == HF_OK)
         status = hf_upkeep_request(writes->upkeep, served, major, err);
     hf_served_table_release(served);

@@ -2,12 +2,14 @@
 #ifndef SERVER_WRITES_H
 #define SERVER_WRITES_H
 
-#include "query/table_writer.h"
+#include "server/options.h"
+#include "server/store.h"
 
-struct hf_service;
 typedef struct hf_writes hf_writes;
 
-hf_status hf_writes_new(hf_writes **out, struct hf_service *service, hf_error *err);
+/* It borrows `store` and `options`. */
+hf_status hf_writes_new(hf_writes **out, hf_store *store, const hf_env *env,
+                        const hf_server_options *options, hf_error *err);
 void hf_writes_free(hf_writes *writes); /* Accepts NULL. */
 
 /* For any change: it waits only briefly for a lock. */

@@ -85,7 +85,6 @@ void hf_exchange_add_header(hf_exchange *x, const char *name, const char *value)
 
 hf_status hf_refuse_write(hf_exchange *x, hf_error *err)
 {
-
     hf_exchange_add_header(x, "Allow", "GET, HEAD");
     return hf_refuse(x, 405, err,
                      "'/%s' can only be read; a server that is --writable takes writes at "

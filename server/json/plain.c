@@ -47,7 +47,7 @@ static hf_status open_records(hf_exchange *x, hf_bytes table, hf_error *err)
         return hf_fail_nomem(err);
     x->state = state;
     x->release_state = release_records;
-    hf_status status = hf_read_open(&x->read, x->service, table, err);
+    hf_status status = hf_service_open_read(&x->read, x->service, table, err);
     if (status != HF_OK)
         return status;
     const hf_schema *schema = &x->read->table->manifest->schema;

@@ -75,7 +75,7 @@ hf_status hf_report_tables(hf_exchange *x, bool with_regions, hf_error *err)
 
 hf_status hf_report_table(hf_exchange *x, hf_bytes name, bool with_regions, hf_error *err)
 {
-    hf_status status = hf_read_open(&x->read, x->service, name, err);
+    hf_status status = hf_service_open_read(&x->read, x->service, name, err);
     return status == HF_OK ? reply_with(x, describe_table(x->read->table, with_regions), err)
                            : status;
 }

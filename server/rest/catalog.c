@@ -132,7 +132,7 @@ static void describe_family(hf_model *m, const hf_family *family, hf_arena *aren
 static hf_status begin_table_model(hf_model *m, hf_exchange *x, hf_bytes table, const char *root,
                                    hf_error *err)
 {
-    hf_status status = hf_read_open(&x->read, x->service, table, err);
+    hf_status status = hf_service_open_read(&x->read, x->service, table, err);
     if (status == HF_OK)
         status = hf_model_begin(m, x, root, err);
     if (status == HF_OK)

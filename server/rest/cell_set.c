@@ -40,8 +40,7 @@ static const syntax XML = {
 
 void hf_append_column_base64(hf_buf *out, const hf_key *key)
 {
-    /* The qualifier fills up the last group of three bytes, so that the rest can follow as it is.
-     */
+    /* The qualifier fills up the last group of three bytes, so that its rest can follow. */
     uint8_t head[HF_MAX_FAMILY_LEN + 3];
     uint8_t *end = hf_put_bytes(head, hf_bytes_head(key->family, HF_MAX_FAMILY_LEN));
     *end++ = ':';

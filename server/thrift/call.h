@@ -38,7 +38,6 @@ hf_thrift_method hf_thrift_table_names, hf_thrift_table_is_enabled, hf_thrift_fa
 hf_thrift_method hf_thrift_get_rows, hf_thrift_get_cells, hf_thrift_get_counter;
 hf_thrift_method hf_thrift_open_scanner, hf_thrift_open_with_scan, hf_thrift_read_scanner,
     hf_thrift_close_scanner;
-hf_thrift_method hf_thrift_refuse_write;
 
 /* These need a writable server. */
 hf_thrift_method hf_thrift_mutate_row, hf_thrift_mutate_rows, hf_thrift_delete,
@@ -46,6 +45,12 @@ hf_thrift_method hf_thrift_mutate_row, hf_thrift_mutate_rows, hf_thrift_delete,
     hf_thrift_check_and_put;
 hf_thrift_method hf_thrift_create_table, hf_thrift_delete_table, hf_thrift_enable_table,
     hf_thrift_disable_table, hf_thrift_compact, hf_thrift_major_compact;
+
+static inline hf_status hf_thrift_refuse_write(hf_thrift_call *call, hf_error *err)
+{
+    call->refused_write = true;
+    return hf_fail(err, HF_ERR_INVALID, HF_READ_ONLY_MESSAGE);
+}
 
 static inline hf_bytes hf_thrift_bytes_in(const hf_thrift_value *record, int id)
 {

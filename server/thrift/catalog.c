@@ -69,8 +69,8 @@ static void put_region(hf_thrift_call *call, size_t region, hf_buf *name)
 /* As in HBase, a table that does not exist has no regions, and is no error. */
 hf_status hf_thrift_regions(hf_thrift_call *call, hf_error *err)
 {
-    hf_bytes table = hf_thrift_field(call->arguments, 1, HF_THRIFT_BYTES)->bytes;
-    hf_status status = hf_read_open(&call->read, call->service, table, err);
+    hf_bytes table = hf_thrift_bytes_in(call->arguments, 1);
+    hf_status status = hf_service_open_read(&call->read, call->service, table, err);
     if (status != HF_OK && status != HF_ERR_NOT_FOUND)
         return status;
     size_t count = call->read ? call->read->table->region_count : 0;

@@ -100,12 +100,6 @@ static const method METHODS[] = {
 /* A read-only server answers this call too, if it adds 0. */
 static const method WRITABLE_INCREMENT = WRITE("atomicIncrement", atomic_increment, 0);
 
-hf_status hf_thrift_refuse_write(hf_thrift_call *call, hf_error *err)
-{
-    call->refused_write = true;
-    return hf_fail(err, HF_ERR_INVALID, HF_READ_ONLY_MESSAGE);
-}
-
 static const method *find_method(const hf_service *service, hf_bytes name)
 {
     if (service->writes && hf_is_word(name, WRITABLE_INCREMENT.name))
@@ -165,7 +159,7 @@ static hf_status answer(hf_thrift_call *call, const hf_thrift_message *message,
     hf_thrift_begin(call->reply, message, HF_THRIFT_REPLY);
     hf_status status = HF_OK;
     if (found->subject == ON_TABLE)
-        status = hf_read_open(&call->read, call->service, record->target, err);
+        status = hf_service_open_read(&call->read, call->service, record->target, err);
     else if (found->operation == HF_OP_WRITE && !call->service->writes)
         status = hf_thrift_refuse_write(call, err);
     if (status == HF_OK)
@@ -191,11 +185,10 @@ bool hf_thrift_serve_call(hf_service *service, hf_connection *connection, hf_thr
         double started = hf_monotonic_seconds();
         hf_connection_note_progress(connection, started, true);
         hf_thrift_call call = {service, connection, &arena, &message.arguments, .reply = reply};
-        hf_request_record record = {
-            .api = HF_API_THRIFT,
-            .client = hf_connection_client(connection),
-            .method = hf_bytes_head(message.name, NAME_MAX),
-            .target = hf_thrift_field(&message.arguments, 1, HF_THRIFT_BYTES)->bytes};
+        hf_request_record record = {.api = HF_API_THRIFT,
+                                    .client = hf_connection_client(connection),
+                                    .method = hf_bytes_head(message.name, NAME_MAX),
+                                    .target = hf_thrift_bytes_in(&message.arguments, 1)};
         if (in_step)
             status = answer(&call, &message, &record, &error);
         else

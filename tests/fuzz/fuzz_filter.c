@@ -6,7 +6,8 @@ static void scan(const hf_filter *filter, bool reverse)
 {
     hf_read *read;
     hf_row row;
-    fuzz_require(hf_read_open(&read, fuzz_service(), hf_str("t"), NULL) == HF_OK, "t opens");
+    fuzz_require(hf_service_open_read(&read, fuzz_service(), hf_str("t"), NULL) == HF_OK,
+                 "t opens");
     read->query.filter = filter;
     read->query.reverse = reverse;
     read->query.versions = 2;
