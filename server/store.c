@@ -119,11 +119,6 @@ static bool make_path(const hf_store *store, hf_bytes name, hf_path *path)
     return true;
 }
 
-static bool find_path(const hf_store *store, hf_bytes name, hf_path *path)
-{
-    return make_path(store, name, path) && hf_is_table(store->fs, path->text);
-}
-
 hf_status hf_store_place_for(const hf_store *store, hf_bytes name, hf_path *path, hf_error *err)
 {
     hf_status status = hf_table_name_check(name, err);
@@ -161,7 +156,8 @@ hf_status hf_store_names(hf_store *store, hf_arena *arena, hf_strings *names, hf
     for (size_t i = 0; i < count; i++) {
         hf_bytes name = hf_str(found[i].name);
         hf_path path;
-        if (!hf_bytes_has_prefix(name, hf_str(DEFAULT_PREFIX)) && find_path(store, name, &path))
+        if (!hf_bytes_has_prefix(name, hf_str(DEFAULT_PREFIX)) && make_path(store, name, &path) &&
+            hf_is_table(store->fs, path.text))
             names->items[names->count++] = found[i].name;
     }
     qsort(names->items, names->count, sizeof *names->items, hf_compare_string_items);
@@ -184,18 +180,33 @@ static hf_status no_such_table(hf_bytes name, hf_error *err)
     return hf_fail(err, HF_ERR_NOT_FOUND, "there is no table '%s'", hf_show(name).text);
 }
 
+/* Clients take a 404 for a row that does not exist, so a table that cannot be looked at is not
+ * called missing. */
+static hf_status find_table(const hf_store *store, hf_bytes name, hf_path *path, hf_error *err)
+{
+    if (!make_path(store, name, path))
+        return no_such_table(name, err);
+    hf_path manifest = hf_table_path(path->text, HF_MANIFEST_NAME);
+    hf_stat found;
+    int code = store->fs->stat(store->fs, manifest.text, &found);
+    if (code == ENOENT || code == ENOTDIR)
+        return no_such_table(name, err);
+    return code == 0 ? HF_OK : hf_fail_errno(err, code, "open", manifest.text);
+}
+
 static hf_status open_table(const hf_store *store, hf_bytes name, hf_served_table **out,
                             hf_error *err)
 {
     hf_path path;
-    if (!find_path(store, name, &path))
-        return no_such_table(name, err);
+    hf_status status = find_table(store, name, &path, err);
+    if (status != HF_OK)
+        return status;
     hf_served_table *table = malloc(sizeof *table);
     if (!table)
         return hf_fail_nomem(err);
     *table = (hf_served_table){.holders = 1};
     table->name = hf_arena_copy(&table->arena, name);
-    hf_status status = hf_source_open_live(&table->source, store->fs, path.text, store->cache, err);
+    status = hf_source_open_live(&table->source, store->fs, path.text, store->cache, err);
     if (status == HF_OK && hf_source_get_kind(table->source) != HF_SOURCE_TABLE)
         status = no_such_table(name, err); /* It was dropped just now. */
     if (status == HF_OK) {

@@ -97,6 +97,17 @@ def test_a_damaged_table_fails_alone(tmp_path):
         server.get("/garbled/00000")
 
 
+def test_a_table_that_cannot_be_looked_at_is_not_called_missing(tmp_path):
+    """A link to itself fails as a folder without permission does, and for root too."""
+    (tmp_path / "t").symlink_to("t")
+    (tmp_path / "file").touch()
+    with Server(tmp_path, thrift=True) as server, Thrift(server) as thrift:
+        assert "symbolic links" in server.get("/t/a", 500).text
+        with pytest.raises(ThriftError, match="symbolic links"):
+            thrift.call("getTableRegions", b"t")
+        server.get("/file/a", 404)
+
+
 @pytest.fixture(scope="module")
 def torn(tmp_path_factory):
     """A server whose table has a bad block, far into its rows."""
