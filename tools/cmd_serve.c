@@ -1,6 +1,4 @@
 #include "server/server.h"
-#include "table/folder.h"
-#include "table/store.h"
 #include "tools/cli.h"
 
 static hf_status print_addresses(const hf_server *server, hf_error *err)
@@ -14,17 +12,6 @@ static hf_status print_addresses(const hf_server *server, hf_error *err)
     return status;
 }
 
-static void note_empty_store(cli_run *run, const char *store)
-{
-    hf_store_table *tables;
-    size_t count;
-    if (!hf_is_table(run->env.fs, store) &&
-        hf_store_list(run->env.fs, store, &run->arena, &tables, &count, NULL) == HF_OK &&
-        count == 0)
-        hf_notify(&run->env.notices,
-                  "%s holds no tables yet; `hfile import` and `hfile load` make them", store);
-}
-
 static hf_status run_serve(cli_run *run, void *args, hf_error *err)
 {
     hf_server_options *options = args;
@@ -35,7 +22,6 @@ static hf_status run_serve(cli_run *run, void *args, hf_error *err)
     if (status == HF_OK)
         status = print_addresses(server, err);
     if (status == HF_OK) {
-        note_empty_store(run, options->store);
         cli_summary(run, "Serving %s, %s. The status page is %s/-/ui; Ctrl-C stops.",
                     options->store, options->writable ? "writable" : "read-only",
                     hf_server_url(server));

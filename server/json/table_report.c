@@ -1,6 +1,5 @@
 #include "server/json/table_report.h"
 
-#include "base/time.h"
 #include "server/survey.h"
 #include "table/manifest_json.h"
 
@@ -29,15 +28,16 @@ static json_t *describe_table(const hf_served_table *table, bool with_regions)
         key = hf_json_push(key, json_string(schema->recipe.parts[i].column));
     for (size_t i = 0; i < schema->family_count; i++)
         families = hf_json_push(families, json_string(schema->families[i].name));
-    hf_shown last_load = hf_show_time(manifest->last_load_ms);
-    return json_pack("{s:s,s:I,s:s?,s:I,s:I,s:o,s:s,s:o,s:I,s:o*}", "name", table->name.data,
-                     "generation", (json_int_t)manifest->generation, "last_load",
-                     manifest->last_load_ms ? last_load.text : NULL, "bytes",
-                     (json_int_t)hf_manifest_bytes(manifest), "files",
-                     (json_int_t)manifest->file_count, "key", key, "transform",
-                     hf_transform_name(&schema->recipe.transform).text, "families", families,
-                     "region_count", (json_int_t)table->region_count, "regions",
-                     with_regions ? describe_regions(table) : NULL);
+    hf_log *log = hf_source_log(table->source);
+    json_t *last_load = manifest->last_load_ms ? json_integer(manifest->last_load_ms) : NULL;
+    return json_pack(
+        "{s:s,s:I,s:o?,s:b,s:I,s:I,s:I,s:o,s:s,s:o,s:I,s:o*}", "name", table->name.data,
+        "generation", (json_int_t)manifest->generation, "last_load_ms", last_load, "disabled",
+        manifest->disabled, "bytes", (json_int_t)hf_manifest_bytes(manifest), "files",
+        (json_int_t)manifest->file_count, "log_bytes",
+        (json_int_t)(log ? hf_log_get_state(log).end : 0), "key", key, "transform",
+        hf_transform_name(&schema->recipe.transform).text, "families", families, "region_count",
+        (json_int_t)table->region_count, "regions", with_regions ? describe_regions(table) : NULL);
 }
 
 static int append_json(const char *text, size_t len, void *out)

@@ -102,7 +102,7 @@ hf_status hf_answer_metrics(hf_exchange *x, hf_error *err)
     x->content_type = "text/plain; version=0.0.4; charset=utf-8";
     append_server_metrics(&x->out, x->service);
     hf_metric_append_heading(&x->out, "hfile_table_up", "gauge",
-                             "Whether the table's manifest can be read.");
+                             "Whether the table's manifest and log can be read.");
     for (size_t i = 0; i < survey.count; i++) {
         start_sample(&x->out, "hfile_table_up", survey.tables[i].name);
         hf_buf_printf(&x->out, "} %d\n", survey.tables[i].table != NULL);

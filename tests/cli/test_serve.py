@@ -45,7 +45,7 @@ def test_curl_gets_a_row_of_the_ieee_registry(tmp_path):
     }
 
 
-def test_tables_are_listed_with_their_namespaces(server):
+def test_tables_are_listed_with_their_namespaces(server, store):
     tables = server.get("/-/tables").json["tables"]
     assert [(t["name"], t["generation"], t["key"], t["transform"]) for t in tables] == [
         ("people", 1, ["id"], "salt:4"),
@@ -53,6 +53,12 @@ def test_tables_are_listed_with_their_namespaces(server):
         ("shop:orders", 1, ["id"], "hash"),
     ]
     people = server.get("/-/tables/default:people").json
+    described = hfile("table", "describe", store / "people", "--json").report
+    shared = ["generation", "last_load_ms", "disabled", "bytes", "files"]
+    assert [people[name] for name in shared] == [described[name] for name in shared]
+    own = ["log_bytes", "key", "transform", "families", "region_count", "regions"]
+    assert list(people) == ["name", *shared, *own]
+    assert list(people["regions"][0]) == ["start", "stop", "bytes", "files", "reads"]
     assert [region["start"] for region in people["regions"]] == ["", "1-", "2-", "3-"]
     assert sum(region["bytes"] for region in people["regions"]) == people["bytes"] > 0
 
@@ -216,7 +222,7 @@ def test_hbases_folders_are_neither_served_nor_written(tmp_path):
         assert "hfile compact" in hfile("serve", root / source, "--listen", "0", code=1).err
     with Server(root) as server:
         assert server.get("/-/tables").json == {"tables": []}
-    assert "has no table yet" in server.err
+    assert "has no table yet" in server.err and server.err.count("`hfile import`") == 1
     with Server(root, "--writable") as server:
         refusal = server.put("/data:t/schema", '{"ColumnSchema":[{"name":"d"}]}', 400)
     assert "is HBase's" in refusal.text and contents(root) == before

@@ -4,13 +4,15 @@ import http.server
 import os
 import shutil
 import threading
+import time
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from serving import Server, wait_until
-from support import BUILD, csv_text, import_text
+from support import BUILD, csv_text, hfile, import_text, manifest
+from thrift_client import Thrift
 
 MARKUP = '<img src=x onerror="document.title=1">'
 QUIET = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
@@ -54,7 +56,10 @@ def test_the_page_shows_tables_and_follows_their_load(browser, store):
         assert texts(marked, ".key") == [MARKUP] and texts(marked, ".start")[1] == MARKUP
         assert not browser.find_elements(By.TAG_NAME, "img") and browser.title == "hfile serve"
         assert "_table.json" in texts(broken, ".error")[0]
-        assert texts(orders, ".generation") == ["1"]
+        assert texts(browser, "#summary")[0].endswith("1 cannot be read")
+        assert texts(orders, ".generation, .families, .region-count") == ["1", "d", "16 regions"]
+        loaded = time.gmtime(manifest(store / "orders")["last_load_ms"] // 1000)
+        assert texts(orders, ".last-load") == [time.strftime("%Y-%m-%d %H:%M:%S UTC", loaded)]
         tiles = orders.find_elements(By.TAG_NAME, "li")
         assert len(tiles) == 16 and all(size.endswith("KiB") for size in texts(orders, "li .size"))
 
@@ -72,6 +77,17 @@ def test_the_page_shows_tables_and_follows_their_load(browser, store):
         wait_until(lambda: texts(orders, ".generation") == ["2"])
         assert browser.get_log("browser") == []
     wait_until(lambda: "does not answer" in texts(browser, "#summary")[0])
+
+
+def test_the_page_shows_a_log_and_a_disabled_table(browser, tmp_path):
+    hfile("table", "create", tmp_path / "t")
+    hfile("put", tmp_path / "t", "a", "d:v=1")
+    with Server(tmp_path, "--writable", thrift=True) as server, Thrift(server) as thrift:
+        browser.get(f"{server.url}/-/ui")
+        wait_until(lambda: texts(browser, ".last-load") == ["never"])
+        assert texts(browser, "dd.size")[0].endswith(" B of log")
+        thrift.call("disableTable", b"t")
+        wait_until(lambda: "Disabled" in texts(browser, "section .error")[0])
 
 
 def test_the_page_takes_the_token_as_a_password(browser, store):
