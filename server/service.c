@@ -38,7 +38,7 @@ hf_status hf_service_open_read(hf_read **out, hf_service *service, hf_bytes tabl
     return hf_read_open(out, service->store, table, &query, err);
 }
 
-unsigned hf_code_of(hf_status status)
+unsigned hf_code_of(hf_operation operation, hf_status status)
 {
     switch (status) {
     case HF_OK:
@@ -55,8 +55,10 @@ unsigned hf_code_of(hf_status status)
         return 507;
     case HF_ERR_CLOSED:
         return HF_CODE_CLIENT_LEFT;
+    case HF_ERR_BUSY:
+        /* After a read, some clients of HBase take 503 for a row that does not exist. */
+        return operation == HF_OP_WRITE ? 503 : 500;
     default:
-        /* Never 503, which some clients of HBase take for a row that does not exist. */
         return 500;
     }
 }

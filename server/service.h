@@ -39,7 +39,7 @@ void hf_service_close(hf_service *service);
 hf_status hf_service_open_read(hf_read **out, hf_service *service, hf_bytes table, hf_error *err);
 
 /* The HTTP status that goes with an outcome. Thrift's calls are counted and logged by it too. */
-unsigned hf_code_of(hf_status status);
+unsigned hf_code_of(hf_operation operation, hf_status status);
 
 /* Counts and logs a request that has ended. */
 void hf_service_record(hf_service *service, const hf_request_record *record);

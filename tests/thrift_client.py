@@ -4,8 +4,14 @@ import struct
 
 BOOL, BYTE, I32, I64, BYTES, STRUCT, MAP, LIST = 2, 3, 8, 10, 11, 12, 13, 15
 NUMBERS = {BOOL: "?", BYTE: "b", I32: "i", I64: "q"}
-TYPES = {bool: BOOL, int: I32, bytes: BYTES, dict: STRUCT, list: LIST}
 EXCEPTION = 3
+
+
+class Long(int):
+    """An i64."""
+
+
+TYPES = {bool: BOOL, int: I32, Long: I64, bytes: BYTES, dict: STRUCT, list: LIST}
 
 
 class ThriftError(Exception):

@@ -105,7 +105,7 @@ void hf_exchange_fail(hf_exchange *x, hf_status status, const hf_error *failure)
     x->failure = hf_arena_text(&x->arena, hf_str(failure->message));
     if (!x->arena.failed)
         hf_text_make_printable((char *)x->failure);
-    x->code = x->code >= 400 ? x->code : hf_code_of(status);
+    x->code = x->code >= 400 ? x->code : hf_code_of(x->operation, status);
     x->produce = NULL;
     hf_buf_free(&x->out);
     if (x->api == HF_API_JSON) {

@@ -48,7 +48,8 @@ static const char *start_element(void *context, size_t depth, const char *name,
         r->open[depth] = add_item(r->open[depth - 1], name);
     bool sound = r->open[depth];
     for (; sound && *attributes; attributes += 2)
-        sound = set_text(r->open[depth], attributes[0], hf_str(attributes[1]));
+        sound = !hf_xml_attribute_is_data(attributes[0]) ||
+                set_text(r->open[depth], attributes[0], hf_str(attributes[1]));
     return sound ? NULL : "an element and an attribute share a name, or memory ran out";
 }
 
@@ -133,6 +134,17 @@ static bool read_message(json_t *object, const field *fields, hf_bytes message, 
     return sound && hf_cursor_ok(&cursor) && !scratch->failed;
 }
 
+/* Of a member that is given twice, all but the last would be lost in silence. */
+hf_status hf_document_parse_json(json_t **out, const char *what, hf_bytes body, hf_error *err)
+{
+    json_error_t error;
+    *out = json_loadb((const char *)body.data, body.len, JSON_REJECT_DUPLICATES, &error);
+    if (json_is_object(*out))
+        return HF_OK;
+    return hf_fail(err, HF_ERR_INVALID, "the %s's JSON: %s", what,
+                   *out ? "it must be an object" : error.text);
+}
+
 hf_status hf_document_read(json_t **out, hf_exchange *x, hf_document_kind kind, hf_error *err)
 {
     const char *root = kind == HF_DOCUMENT_CELL_SET ? "CellSet" : "TableSchema";
@@ -142,13 +154,8 @@ hf_status hf_document_read(json_t **out, hf_exchange *x, hf_document_kind kind, 
     hf_status status = hf_media_of_request(x, HF_MEDIA_MODELS, &media, err);
     if (status != HF_OK)
         return status;
-    if (media == HF_MEDIA_JSON) {
-        json_error_t error;
-        *out = json_loadb((const char *)body.data, body.len, 0, &error);
-        return json_is_object(*out) ? HF_OK
-                                    : hf_fail(err, HF_ERR_INVALID, "the %s's JSON: %s", root,
-                                              *out ? "it must be an object" : error.text);
-    }
+    if (media == HF_MEDIA_JSON)
+        return hf_document_parse_json(out, root, body, err);
     *out = json_object();
     if (media == HF_MEDIA_XML)
         return read_xml(*out, root, body, err);

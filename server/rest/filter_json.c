@@ -243,7 +243,7 @@ hf_status hf_filter_parse_json(const hf_filter **out, hf_bytes text, hf_arena *a
         return hf_fail(err, HF_ERR_INVALID, "the filter is longer than the limit of %s",
                        hf_show_size(HF_MAX_FILTER_BYTES).text);
     json_error_t error;
-    json_t *root = json_loadb((const char *)text.data, text.len, 0, &error);
+    json_t *root = json_loadb((const char *)text.data, text.len, JSON_REJECT_DUPLICATES, &error);
     if (!root)
         return hf_fail(err, HF_ERR_INVALID, "a scanner's filter must be JSON: %s", error.text);
     reader r = {arena, HF_OK, err};

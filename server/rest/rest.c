@@ -23,10 +23,8 @@ static hf_status answer_write(hf_exchange *x, hf_bytes table, hf_bytes rest, hf_
     hf_status status = after.len == 0 && hf_is_word(word, "schema")
                            ? hf_rest_write_schema(x, table, err)
                            : hf_rest_write_rows(x, table, rest, err);
-    if (status == HF_ERR_BUSY) {
-        x->code = 503;
+    if (status == HF_ERR_BUSY)
         hf_exchange_add_header(x, "Retry-After", "1");
-    }
     return status;
 }
 

@@ -1,10 +1,9 @@
 #include "server/rest/scanner_model.h"
 
-#include <jansson.h>
-
 #include "base/text.h"
 #include "base/units.h"
 #include "format/protobuf.h"
+#include "server/rest/document.h"
 #include "server/rest/filter_json.h"
 #include "server/rest/xml.h"
 
@@ -115,11 +114,8 @@ static void set_json(model *m, const char *name, const json_t *value)
 
 static void read_json(model *m, hf_bytes body)
 {
-    json_error_t error;
-    json_t *root = json_loadb((const char *)body.data, body.len, 0, &error);
-    if (!json_is_object(root))
-        m->status = hf_fail(m->err, HF_ERR_INVALID, "the scanner's JSON: %s",
-                            root ? "it must be an object" : error.text);
+    json_t *root;
+    m->status = hf_document_parse_json(&root, "scanner", body, m->err);
     for (void *at = json_object_iter(root); at; at = json_object_iter_next(root, at)) {
         const json_t *value = json_object_iter_value(at);
         for (size_t i = 0; i < json_array_size(value); i++)
@@ -134,7 +130,7 @@ static const char *start_element(void *m, size_t depth, const char *name, const 
 {
     (void)name;
     for (; depth == 0 && *attributes; attributes += 2) {
-        if (strncmp(attributes[0], "xmlns", strlen("xmlns")) != 0)
+        if (hf_xml_attribute_is_data(attributes[0]))
             set_text(m, attributes[0], hf_str(attributes[1]));
     }
     return depth > 1 ? "its children must hold only text" : NULL;

@@ -5,6 +5,9 @@
 #include "server/rest/rows.h"
 #include "server/rest/writes.h"
 
+static const char CELL_SET_FORM[] =
+    "{\"Row\":[{\"key\":BASE64,\"Cell\":[{\"column\":BASE64,\"timestamp\":MS,\"$\":BASE64}]}]}";
+
 typedef enum { CHECK_PUT, CHECK_DELETE, CHECK_APPEND, CHECK_INCREMENT, CHECK_NONE } check;
 
 typedef struct request {
@@ -100,6 +103,24 @@ static hf_status read_bare_value(request *r, hf_error *err)
     return status;
 }
 
+/* With a misspelt one, a value would be stored empty, or in the path's row. */
+static hf_status check_members(json_t *object, const char *what, const char *const *known,
+                               hf_error *err)
+{
+    if (!json_is_object(object))
+        return hf_fail(err, HF_ERR_INVALID, "each %s must be an object", what);
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        hf_bytes name = hf_str(json_object_iter_key(at));
+        const char *const *each = known;
+        while (*each && !hf_is_word(name, *each))
+            each++;
+        if (!*each)
+            return hf_fail(err, HF_ERR_INVALID, "a %s has no member '%s'; the form is %s", what,
+                           hf_show(name).text, CELL_SET_FORM);
+    }
+    return HF_OK;
+}
+
 /* `*out` has no data if the member is absent. */
 static hf_status read_member(request *r, const json_t *object, const char *name, bool is_base64,
                              hf_bytes *out, hf_error *err)
@@ -125,14 +146,17 @@ static hf_status read_amount(request *r, hf_bytes *value, hf_error *err)
 }
 
 /* `*path_columns_used` counts the cells of this row that named no column. */
-static hf_status read_cell(request *r, hf_bytes row, const json_t *item, bool is_last,
+static hf_status read_cell(request *r, hf_bytes row, json_t *item, bool is_last,
                            size_t *path_columns_used, hf_error *err)
 {
-    hf_bytes column;
+    static const char *const MEMBERS[] = {"column", "timestamp", "$", NULL};
+    hf_bytes column = {0};
     hf_bytes value = {0};
     hf_bytes time = {0};
     int64_t timestamp = 0;
-    hf_status status = read_member(r, item, "column", true, &column, err);
+    hf_status status = check_members(item, "Cell", MEMBERS, err);
+    if (status == HF_OK)
+        status = read_member(r, item, "column", true, &column, err);
     if (status == HF_OK)
         status = read_member(r, item, "$", true, &value, err);
     if (status == HF_OK)
@@ -154,13 +178,16 @@ static hf_status read_cell(request *r, hf_bytes row, const json_t *item, bool is
     return status;
 }
 
-static hf_status read_row(request *r, const json_t *item, hf_error *err)
+static hf_status read_row(request *r, json_t *item, hf_error *err)
 {
+    static const char *const MEMBERS[] = {"key", "Cell", NULL};
     const json_t *cells = json_object_get(item, "Cell");
     size_t count = json_array_size(cells);
     size_t path_columns_used = 0;
-    hf_bytes row;
-    hf_status status = read_member(r, item, "key", true, &row, err);
+    hf_bytes row = {0};
+    hf_status status = check_members(item, "Row", MEMBERS, err);
+    if (status == HF_OK)
+        status = read_member(r, item, "key", true, &row, err);
     if (status == HF_OK && !row.data)
         status = row_in_path(r, &row, err);
     if (status == HF_OK && count == 0)
@@ -176,6 +203,8 @@ static hf_status read_cell_set(request *r, hf_error *err)
     json_t *set;
     hf_status status = hf_document_read(&set, r->x, HF_DOCUMENT_CELL_SET, err);
     const json_t *rows = json_object_get(set, "Row");
+    if (status == HF_OK)
+        status = check_members(set, "CellSet", (const char *const[]){"Row", NULL}, err);
     if (status == HF_OK && r->check != CHECK_NONE && json_array_size(rows) != 1)
         status = hf_fail(err, HF_ERR_INVALID, "with check, a CellSet has exactly one Row");
     if (status == HF_OK && !json_is_array(rows))

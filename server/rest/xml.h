@@ -13,6 +13,12 @@ typedef struct hf_xml_visitor {
     const char *(*end)(void *context, size_t depth, const char *name, hf_bytes text);
 } hf_xml_visitor;
 
+/* False for those about namespaces, such as xmlns and xsi:schemaLocation. */
+static inline bool hf_xml_attribute_is_data(const char *name)
+{
+    return strcmp(name, "xmlns") != 0 && !strchr(name, ':');
+}
+
 /* HF_ERR_INVALID unless it is well-formed, has that root, and the visitor finds no problem. */
 hf_status hf_xml_read(hf_bytes body, const char *root, const hf_xml_visitor *visitor,
                       hf_error *err);

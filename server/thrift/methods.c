@@ -194,7 +194,7 @@ bool hf_thrift_serve_call(hf_service *service, hf_connection *connection, hf_thr
         else
             reply_undeclared(reply, &message, PROTOCOL_ERROR, &error);
         hf_thrift_end(reply);
-        record.code = call.refused_write ? 403 : hf_code_of(status);
+        record.code = call.refused_write ? 403 : hf_code_of(record.operation, status);
         record.reply_bytes = reply->out.len;
         record.seconds = hf_monotonic_seconds() - started;
         record.error = status == HF_OK ? NULL : error.message;

@@ -110,13 +110,11 @@ hf_status hf_thrift_get_rows(hf_thrift_call *call, hf_error *err)
 }
 
 /* A row that is missing has no cells. */
-static hf_status get_column(hf_thrift_call *call, const hf_row **row, hf_error *err)
+static hf_status get_one_row(hf_thrift_call *call, const hf_row **row, hf_error *err)
 {
     static const hf_row MISSING = {0};
-    hf_status status = choose_cells(call->read, call->arguments, call->layout, err);
-    if (status == HF_OK)
-        status = hf_read_get(call->read, hf_thrift_bytes_in(call->arguments, call->layout->row),
-                             row, err);
+    hf_status status =
+        hf_read_get(call->read, hf_thrift_bytes_in(call->arguments, call->layout->row), row, err);
     if (status != HF_OK)
         *row = &MISSING;
     return status == HF_END ? HF_OK : status;
@@ -129,7 +127,9 @@ hf_status hf_thrift_get_cells(hf_thrift_call *call, hf_error *err)
     const hf_row *row;
     hf_status status = hf_read_set_versions(call->read, versions->type ? versions->number : 1, err);
     if (status == HF_OK)
-        status = get_column(call, &row, err);
+        status = choose_cells(call->read, call->arguments, call->layout, err);
+    if (status == HF_OK)
+        status = get_one_row(call, &row, err);
     if (status != HF_OK)
         return status;
     size_t list = hf_thrift_open_list_field(call->reply, HF_THRIFT_RESULT, HF_THRIFT_STRUCT);
@@ -145,7 +145,13 @@ hf_status hf_thrift_get_counter(hf_thrift_call *call, hf_error *err)
     if (hf_thrift_field(call->arguments, call->layout->count, HF_THRIFT_I64)->number != 0)
         return hf_thrift_refuse_write(call, err);
     const hf_row *row;
-    hf_status status = get_column(call, &row, err);
+    hf_status status = hf_read_add_column(
+        call->read, hf_thrift_bytes_in(call->arguments, call->layout->columns), err);
+    if (status != HF_OK)
+        return status;
+    /* As for an increment, a family alone stands for its empty qualifier. */
+    HF_BUF_ITEMS(&call->read->columns, hf_column_ref)->whole_family = false;
+    status = get_one_row(call, &row, err);
     if (status != HF_OK)
         return status;
     if (row->cell_count > 0 && row->cells[0].value.len != sizeof(int64_t))

@@ -22,6 +22,10 @@ static const hf_thrift_value *list_in(const hf_thrift_value *record, int id)
 static hf_status apply(hf_thrift_call *call, const hf_thrift_value *record, hf_write *write,
                        hf_error *err)
 {
+    /* Taken for now, it would make a delete of old versions take them all. */
+    int timestamp = call->layout->timestamp;
+    if (timestamp && !hf_thrift_field(call->arguments, timestamp, HF_THRIFT_I64)->type)
+        return hf_fail(err, HF_ERR_INVALID, "this call needs its timestamp, as an i64");
     write->arena = call->arena;
     return hf_writes_apply(call->service->writes, hf_thrift_bytes_in(record, 1), write, err);
 }

@@ -126,6 +126,7 @@ def test_a_row_that_overflows_a_protobuf_frame_is_refused(server):
     [
         ("application/json", "[", 400, "the scanner's JSON"),
         ("application/json", '{"stopRow": "YQ=="}', 400, "no setting 'stopRow'"),
+        ("application/json", '{"column": "ZDpw", "column": "ZDpx"}', 400, "duplicate"),
         ("application/json", '{"batch": 1.5}', 400, "not a whole number"),
         ("application/json", '{"labels": ["a"]}', 400, "labels are not supported"),
         ("application/json", '{"filter": "KeyOnlyFilter()"}', 400, "must be JSON"),

@@ -219,12 +219,18 @@ def test_many_loads_hold_back_no_write_that_fits_in_the_memstore(tmp_path):
 
 
 def test_writes_are_held_back_until_compaction_can_catch_up(table):
-    with writable(table, "1B") as server:
+    with writable(table, "1B", thrift=True) as server, Thrift(server) as thrift:
         with open(table / ".state" / "maintenance.lock") as long_command:
             fcntl.flock(long_command, fcntl.LOCK_EX)
             for number in range(17):
                 put_pair(server, f"k{number % 3:04}", str(number))
+            thrift.socket.sendall(call_header("deleteAllRow") + encode({1: b"t", 2: b"k0001"}))
             assert "compaction is behind" in put_pair(server, "k0000", "late", 503).text
+            with pytest.raises(ThriftError, match="compaction is behind"):
+                thrift.reply()
+            assert server.metrics()[
+                'hfile_requests_total{api="thrift",operation="write",code="503"}'
+            ]
             assert served_pairs(server) == {"k0000": "15", "k0001": "16", "k0002": "14"}
         wait_until(lambda: put_pair(server, "k0000", "later", None).code == 200)
         assert served_pairs(server) == {"k0000": "later", "k0001": "16", "k0002": "14"}
@@ -387,7 +393,13 @@ def test_a_bad_write_is_told_why_and_changes_nothing(table):
             ("/t/a", cell_set(("a", ("d:v", "1", -1))), 400, "negative"),
             ("/t/a", cell_set(("a",)), 400, "at least one Cell"),
             ("/t/a", '{"Row":[{"key":[],"Cell":[{}]}]}', 400, "base64"),
-            ("/t/a", '{"row":[]}', 400, "list of Row"),
+            ("/t/a", "{}", 400, "list of Row"),
+            ("/t/a", '{"row":[]}', 400, "no member 'row'"),
+            ("/t/a", cell_set(good).replace("key", "Key"), 400, "no member 'Key'"),
+            ("/t/a", cell_set(good).replace("$", "value"), 400, "no member 'value'"),
+            ("/t/a/d:v", '{"Row":[{"Cell":["MQ=="]}]}', 400, "must be an object"),
+            ("/t/a", cell_set(good)[:-1] + ',"Row":[]}', 400, "duplicate"),
+            ("/t/a/d:v/1/more", cell_set(good), 400, "no further"),
             ("/t/a", "{", 400, "JSON"),
             ("/t/a?check=add", cell_set(good), 400, "increment"),
             ("/t/a?check=put", cell_set(good), 400, "expected value"),
@@ -410,8 +422,15 @@ def test_a_bad_write_is_told_why_and_changes_nothing(table):
         server.put(
             "/t/a/d:v", b"\x1f\x8b", 415, "application/octet-stream", content_encoding="gzip"
         )
-        for target in ["/t/a*", "/t/a,b"]:
-            assert "one row" in server.request("DELETE", target, code=400).text
+        server.put("/t/a/d:v?check=put", "1", 400, "application/octet-stream")
+        for target, words in [
+            ("/t/a*", "one row"),
+            ("/t/a,b", "one row"),
+            ("/t/a/d:v/1,2", "not a timestamp"),
+            ("/t/a/:v", "needs its family"),
+            ("/t/a?check=delete", "PUT or POST"),
+        ]:
+            assert words in server.request("DELETE", target, code=400).text
     assert contents(table.parent) == before
 
 
