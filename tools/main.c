@@ -9,6 +9,7 @@
 #include "tools/help.h"
 #include "tools/parse.h"
 #include "tools/program.h"
+#include "tools/time_units.h"
 
 enum { EXIT_USAGE = 2, EXIT_ANSWER_IS_NO = 3 };
 
@@ -134,6 +135,8 @@ static hf_status dispatch(invocation *call, cli_run *run, hf_error *err)
     }
     run->env.now_is_given = cli_given(run, "now");
     cli_console_attach(run);
+    if (status == HF_OK && run->env.now_is_given)
+        status = cli_check_clock(run, err);
     return status == HF_OK ? command->run(run, args, err) : status;
 }
 

@@ -9,6 +9,7 @@
 #include "query/filter.h"
 #include "query/write.h"
 #include "tools/filter_warnings.h"
+#include "tools/time_units.h"
 
 #define ARG(member) offsetof(cli_read_args, member)
 
@@ -139,6 +140,8 @@ hf_status cli_read_query(hf_query *query, cli_run *run, const cli_read_args *arg
         hf_error_prefix(err, "--time-range");
         return HF_ERR_INVALID;
     }
+    cli_warn_of_time_unit(run, "FROM of --time-range", query->time_range.min);
+    cli_warn_of_time_unit(run, "TO of --time-range", query->time_range.max);
     hf_status status = HF_OK;
     query->filter_sees_all_columns = true;
     if (args->filter)

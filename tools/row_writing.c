@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "table/logical_key.h"
 #include "tools/key_lines.h"
+#include "tools/time_units.h"
 
 #define MOST_INPUT_BYTES (256 * HF_MIB)
 #define BATCH_BYTES (2 * HF_MIB)
@@ -88,6 +89,7 @@ static hf_status write_batch(hf_table_writer *writer, const cli_write_args *args
 hf_status cli_write_rows(cli_run *run, const cli_write_args *args, const hf_buf *keys,
                          const hf_buf *patterns, cli_rows_before *before, hf_error *err)
 {
+    cli_warn_of_time_unit(run, "--timestamp", args->timestamp);
     *before = cli_look_at_rows(run, args->stored_keys, keys, patterns);
     hf_table_writer *writer = NULL;
     uint64_t done = 0;

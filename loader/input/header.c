@@ -1,6 +1,7 @@
 #include "loader/input/header.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -25,6 +26,7 @@ typedef struct header_search {
     hf_input_field *fields; /* Of the last reading. */
     hf_buf marks;
     hf_buf unescaped;
+    char made_name[32];
 } header_search;
 
 static bool search_open(header_search *search, hf_input_file *file)
@@ -66,13 +68,23 @@ static size_t stored_count(const reading *line)
     return HF_MIN(line->record.count, HF_MAX_COLUMNS);
 }
 
+/* Of the last reading. pandas and R save their row labels under no name. */
+static hf_bytes field_name(header_search *search, size_t place)
+{
+    hf_bytes name = hf_trim(search->fields[place].text);
+    if (name.len > 0)
+        return name;
+    snprintf(search->made_name, sizeof search->made_name, "column%zu", place + 1);
+    return hf_str(search->made_name);
+}
+
 /* The first key column that the last reading lacks, or NULL. */
-static const char *missing_key_column(const header_search *search, const reading *line)
+static const char *missing_key_column(header_search *search, const reading *line)
 {
     for (size_t part = 0; part < search->schema->recipe.part_count; part++) {
         const char *name = search->schema->recipe.parts[part].column;
         size_t i = 0;
-        while (i < stored_count(line) && !hf_names_match(search->fields[i].text, hf_str(name)))
+        while (i < stored_count(line) && !hf_names_match(field_name(search, i), hf_str(name)))
             i++;
         if (i == stored_count(line))
             return name;
@@ -80,15 +92,14 @@ static const char *missing_key_column(const header_search *search, const reading
     return NULL;
 }
 
-static hf_status fail_missing_column(const header_search *search, const reading *line,
-                                     const char *what, const char *name, const char *hint,
-                                     hf_error *err)
+static hf_status fail_missing_column(header_search *search, const reading *line, const char *what,
+                                     const char *name, const char *hint, hf_error *err)
 {
     hf_found_names found = {.wanted.typed = hf_str(name)};
     for (size_t i = 0; i < stored_count(line); i++)
-        hf_found_names_add(&found, hf_arena_text(search->file->arena,
-                                                 hf_bytes_head(hf_trim(search->fields[i].text),
-                                                               HF_MAX_COLUMN_NAME_LEN)));
+        hf_found_names_add(
+            &found, hf_arena_text(search->file->arena,
+                                  hf_bytes_head(field_name(search, i), HF_MAX_COLUMN_NAME_LEN)));
     hf_error_set(err, "%s: there is no %s column '%s'", search->file->name, what, name);
     return hf_found_names_report(&found, found.wanted.best ? NULL : hint, err);
 }
@@ -111,20 +122,18 @@ static hf_status check_names(const hf_bytes *names, size_t count, hf_arena *aren
     return HF_OK;
 }
 
-/* pandas and R save their row labels under no name. */
-static void name_the_unnamed(const hf_input_file *file, hf_bytes *names, size_t count)
+static void copy_names(header_search *search, hf_bytes *names, size_t count)
 {
-    bool is_first = true;
+    const hf_input_file *file = search->file;
+    bool has_told = false;
     for (size_t i = 0; i < count; i++) {
-        if (names[i].len > 0)
+        names[i] = hf_arena_copy(file->arena, field_name(search, i));
+        if (has_told || hf_trim(search->fields[i].text).len > 0)
             continue;
-        const char *name = hf_arena_printf(file->arena, "column%zu", i + 1);
-        names[i] = hf_str(name);
-        if (is_first)
-            hf_notify(&file->rules->env->notices,
-                      "%s: a column with no name is called by its place, as '%s' is", file->name,
-                      name);
-        is_first = false;
+        hf_notify(&file->rules->env->notices,
+                  "%s: a column with no name is called by its place, as '%s' is", file->name,
+                  search->made_name);
+        has_told = true;
     }
 }
 
@@ -142,9 +151,7 @@ static hf_status number_columns(header_search *search, const reading *line, hf_h
     hf_column_id *ids = HF_ARENA_NEW(arena, hf_column_id, header->count);
     if (!names || !ids)
         return hf_fail_nomem(err);
-    for (size_t i = 0; i < header->count; i++)
-        names[i] = hf_trim(search->fields[i].text);
-    name_the_unnamed(search->file, names, header->count);
+    copy_names(search, names, header->count);
     header->names = names;
     header->columns = ids;
     hf_status status = check_names(names, header->count, arena, err);

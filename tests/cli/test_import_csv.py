@@ -151,6 +151,8 @@ def test_a_column_with_no_name_is_called_by_its_place(tmp_path, nameless):
     options = ["--key", "id", "--drop", "column1", "-o", tmp_path / "u"]
     assert "as 'column1' is" in hfile("import", "-", *options, stdin=text).err
     assert hfile("export", tmp_path / "u").out == "id,column3,a\nk,x,y\n"
+    import_text(tmp_path / "v", text, "--key", "column1")
+    assert hfile("get", tmp_path / "v", 0).records[0]["id"] == "k"
 
 
 @pytest.mark.parametrize(

@@ -234,3 +234,19 @@ def test_split_points_of_files_without_a_manifest(tmp_path):
     import_text(tmp_path / "t", PLANES, "--key", "tail", "--regions", 3)
     shutil.copytree(tmp_path / "t" / "d", tmp_path / "loose" / "d")
     assert hfile("splits", tmp_path / "loose").out == "2\n3\n"
+
+
+@pytest.mark.parametrize(("time", "remedy"), [(1_800_000_000, "add 000"), (18 * 10**17, "cut its")])
+def test_a_time_in_another_unit(table, time, remedy):
+    assert remedy in hfile("scan", table, "--time-range", f"{time},").err
+    assert remedy in hfile("scan", table, "--time-range", f",{time}").err
+    assert remedy in hfile("put", table, "A|1", "seats=1", "--timestamp", time).err
+    assert remedy in hfile("delete", table, "A|1", "--timestamp", time).err
+    assert hfile("scan", table, "--time-range", "1000,1800000000000").err == ""
+
+
+def test_a_clock_in_nanoseconds_purges_nothing(table):
+    hfile("table", "alter", table, "--ttl", "90d")
+    assert "nanoseconds" in hfile("compact", table, "--now", 18 * 10**17, code=2).err
+    assert "add 000" in hfile("scan", table, "--now", 1_800_000_000).err
+    assert hfile("scan", table, "--count").out == "3\n"
