@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "base/units.h"
+#include "hbase/root.h"
 
 #define LEAST_MEMORY (16 * HF_MIB)
 
@@ -233,6 +234,11 @@ static hf_status check_general(general_args *general, hf_error *err)
     if (general->run.env.memory < LEAST_MEMORY)
         return hf_fail(err, HF_ERR_INVALID, "--memory is at least %s, as in --memory 512M",
                        hf_show_size(LEAST_MEMORY).text);
+    const char *temp_dir = general->run.env.temp_dir;
+    if (temp_dir && hf_hbase_check_outside(temp_dir, err) != HF_OK) {
+        hf_error_prefix(err, "--temp-dir");
+        return HF_ERR_INVALID;
+    }
     general->run.env.threads = (unsigned)general->threads;
     return hf_buf_status(&general->run.given, err);
 }

@@ -105,6 +105,10 @@ static bool is_hbases_own(hf_fs *fs, const char *path)
 
 hf_status hf_hbase_check_outside(const char *path, hf_error *err)
 {
+    if (strncmp(path + strcspn(path, ":/"), "://", strlen("://")) == 0)
+        return hf_fail(err, HF_ERR_INVALID,
+                       "%s is a URL, and hfile writes only to paths; write here, and then copy",
+                       path);
     hf_path at = hf_path_of("%s", path);
     hf_path real;
     while (!realpath(at.text, real.text)) {

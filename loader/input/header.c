@@ -78,6 +78,15 @@ static hf_bytes field_name(header_search *search, size_t place)
     return hf_str(search->made_name);
 }
 
+/* Of the last reading, without the empty fields that delimiters at its end make. */
+static size_t column_count(const header_search *search, const reading *line)
+{
+    size_t count = stored_count(line);
+    while (count > 1 && hf_trim(search->fields[count - 1].text).len == 0)
+        count--;
+    return count;
+}
+
 /* The first key column that the last reading lacks, or NULL. */
 static const char *missing_key_column(header_search *search, const reading *line)
 {
@@ -96,7 +105,7 @@ static hf_status fail_missing_column(header_search *search, const reading *line,
                                      const char *name, const char *hint, hf_error *err)
 {
     hf_found_names found = {.wanted.typed = hf_str(name)};
-    for (size_t i = 0; i < stored_count(line); i++)
+    for (size_t i = 0; i < column_count(search, line); i++)
         hf_found_names_add(
             &found, hf_arena_text(search->file->arena,
                                   hf_bytes_head(field_name(search, i), HF_MAX_COLUMN_NAME_LEN)));
@@ -170,11 +179,9 @@ static hf_status adopt(header_search *search, const reading *line, hf_csv_dialec
         return hf_fail_nomem(err);
     const char *null_text = search->schema->import.null_text;
     *header = (hf_header){.dialect = dialect,
-                          .count = stored_count(line),
+                          .count = column_count(search, line),
+                          .unnamed = stored_count(line) - column_count(search, line),
                           .null_text = null_text ? hf_str(null_text) : (hf_bytes){0}};
-    for (; header->count > 1 && hf_trim(search->fields[header->count - 1].text).len == 0;
-         header->count--)
-        header->unnamed++;
     hf_status status = number_columns(search, line, header, err);
     if (status != HF_OK)
         return status == HF_ERR_INPUT ? hf_file_fail_at(file, offset, err) : status;

@@ -10,8 +10,8 @@ typedef struct hf_header {
     const hf_bytes *names;
     const hf_column_id *columns;
     size_t count;
-    size_t
-        unnamed; /* Columns after those, from delimiters that end every line. They must be empty. */
+    /* Columns after those, from delimiters that end every line. They must be empty. */
+    size_t unnamed;
     uint16_t places[HF_ROLE_COUNT];
     hf_bytes text;      /* The line itself, to know it if it comes again; empty if there is none. */
     hf_bytes null_text; /* No `data` if there is none. */

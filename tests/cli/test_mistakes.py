@@ -250,3 +250,10 @@ def test_a_clock_in_nanoseconds_purges_nothing(table):
     assert "nanoseconds" in hfile("compact", table, "--now", 18 * 10**17, code=2).err
     assert "add 000" in hfile("scan", table, "--now", 1_800_000_000).err
     assert hfile("scan", table, "--count").out == "3\n"
+
+
+def test_a_url_as_the_place_to_write(table, tmp_path):
+    before = contents(tmp_path)
+    for words in ["import", "-o"], ["compact", "-o"], ["export", "-o"], ["load"]:
+        result = hfile(words[0], table, *words[1:], "hdfs://host/t", code=2, cwd=tmp_path)
+        assert "is a URL" in result.err and contents(tmp_path) == before
