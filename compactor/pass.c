@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "compactor/compaction.h"
-#include "format/reader_parts.h"
+#include "format/file_info.h"
 
 hf_rewrite hf_compaction_pass(const hf_compaction *c, const char *phase)
 {
@@ -19,7 +19,7 @@ static hf_status earliest_put_in(const hf_compaction *c, const hf_table_file *fi
     if (status == HF_OK)
         status = hf_source_reader(view, 0, &reader, err);
     if (status == HF_OK)
-        hf_file_info_number(&reader->info, HF_INFO_EARLIEST_PUT, earliest);
+        hf_file_info_number(hf_reader_get_info(reader), HF_INFO_EARLIEST_PUT, earliest);
     hf_source_free(view);
     return status;
 }
@@ -65,31 +65,6 @@ static size_t most_sequences_in_merge(const hf_compaction *c)
     return HF_MAX(HF_MIN(c->env->memory / 2 / (bytes * HF_MAX(c->env->threads, 1)), MOST), FEWEST);
 }
 
-/* Copies all cells of `files` into one staged file for each family, and adds those to `merged`. */
-static hf_status merge_group(hf_compaction *c, hf_file_list files, hf_buf *merged, hf_error *err)
-{
-    hf_rewrite copy = {.env = c->env, .phase = "merging", .rules = hf_rules_to_copy(&c->schema)};
-    hf_source *view;
-    hf_written written = {0};
-    hf_status status = hf_source_view(&view, c->source, files.items, files.count, err);
-    if (status == HF_OK)
-        status = hf_region_writer_open(&copy.writer, c->change, &c->schema, &copy.plan, 0, err);
-    if (status == HF_OK)
-        status = hf_rewrite_run(&copy, view, err);
-    if (status == HF_OK)
-        status = hf_region_writer_finish(copy.writer, &written, err);
-    for (size_t i = 0; status == HF_OK && i < written.file_count; i++) {
-        hf_table_file file = hf_table_file_copy(&written.files[i], &c->arena);
-        file.path =
-            hf_arena_text(&c->arena, hf_str(hf_change_staged_path(c->change, file.name).text));
-        file.sequence = files.items[files.count - 1].sequence;
-        HF_BUF_PUSH(merged, file);
-    }
-    hf_region_writer_free(copy.writer);
-    hf_source_free(view);
-    return status == HF_OK ? hf_arena_status(&c->arena, err) : status;
-}
-
 /* The leading files, of at most `sequences` sequence numbers. */
 static hf_file_list first_group(hf_file_list files, size_t sequences)
 {
@@ -114,14 +89,18 @@ static hf_status merge_round(hf_compaction *c, hf_source **view, size_t sequence
     hf_source_free(*view);
     *view = NULL;
     hf_buf merged = {0};
+    hf_copying merging = {.change = c->change,
+                          .source = c->source,
+                          .schema = &c->schema,
+                          .phase = "merging",
+                          .arena = &c->arena,
+                          .pieces = &merged};
     hf_status status = HF_OK;
     while (status == HF_OK && rest.count > 0) {
         hf_file_list group = first_group(rest, sequences);
-        status = merge_group(c, group, &merged, err);
+        status = hf_copy_files(&merging, group.items, group.count, err);
         rest = (hf_file_list){rest.items + group.count, rest.count - group.count};
     }
-    if (status == HF_OK)
-        status = hf_buf_status(&merged, err);
     hf_file_list fewer = hf_file_list_in(&merged);
     if (status == HF_OK)
         status = hf_source_view(view, c->source, fewer.items, fewer.count, err);

@@ -6,6 +6,11 @@ const hf_reader_facts *hf_reader_get_facts(const hf_reader *reader)
     return &reader->facts;
 }
 
+const hf_file_info *hf_reader_get_info(const hf_reader *reader)
+{
+    return &reader->info;
+}
+
 hf_bloom_probe hf_reader_probe(const hf_reader *reader, const hf_bloom_filter *filter)
 {
     return (hf_bloom_probe){

@@ -22,8 +22,9 @@ typedef struct hf_reader_facts {
     uint64_t uncompressed_bytes;
 } hf_reader_facts;
 
-/* Borrowed from the reader. */
+/* Each is borrowed from the reader. */
 const hf_reader_facts *hf_reader_get_facts(const hf_reader *reader);
+const struct hf_file_info *hf_reader_get_info(const hf_reader *reader);
 
 /* Asks the Bloom filter. `*may` is false only if the file surely has no cell in `row`. */
 hf_status hf_reader_may_hold_row(hf_reader *reader, hf_bytes row, bool *may, hf_error *err);

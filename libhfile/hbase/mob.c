@@ -5,7 +5,7 @@
 
 #include "base/descriptor_cache.h"
 #include "base/key.h"
-#include "format/reader_parts.h"
+#include "format/file_info.h"
 #include "hbase/places.h"
 
 enum { SLOTS = 256, LENGTH_BYTES = 4 };
@@ -24,7 +24,7 @@ bool hf_is_mob_reference(const hf_cell *cell)
 
 bool hf_has_mob_references(const hf_reader *reader)
 {
-    const hf_bytes *files = hf_file_info_find(&reader->info, "MOB_FILE_REFS");
+    const hf_bytes *files = hf_file_info_find(hf_reader_get_info(reader), "MOB_FILE_REFS");
     return files && files->len > 1; /* One byte stands for none. */
 }
 

@@ -4,6 +4,7 @@
 #include <md5.h>
 
 #include "base/text.h"
+#include "base/units.h"
 
 bool hf_is_path_part(hf_bytes name)
 {
@@ -41,6 +42,14 @@ const char *hf_hbase_region_name(hf_hbase_name table, hf_bytes start, uint64_t i
     arena->failed |= text.failed;
     hf_buf_free(&text);
     return hf_arena_text(arena, hf_str(digest));
+}
+
+bool hf_hbase_sequence_in_name(const char *name, uint64_t *sequence)
+{
+    hf_bytes rest = hf_str(name);
+    hf_bytes digits;
+    return hf_cut(&rest, hf_str("_SeqId_"), &digits) && hf_cut(&rest, hf_str("_"), &digits) &&
+           digits.len > 0 && hf_parse_u64(digits, sequence);
 }
 
 /* The forms are FILE, [NAMESPACE=]TABLE=REGION-FILE, and either followed by .PARENT_REGION. */

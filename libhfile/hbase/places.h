@@ -22,6 +22,10 @@ bool hf_hbase_name_parse(hf_bytes text, const char *separator, hf_arena *arena, 
 /* The name of a region's folder, in `arena`. */
 const char *hf_hbase_region_name(hf_hbase_name table, hf_bytes start, uint64_t id, hf_arena *arena);
 
+/* HBase renames a file that it bulk-loads to NAME_SeqId_N_. False, leaving `*sequence` alone, for
+ * any other name. */
+bool hf_hbase_sequence_in_name(const char *name, uint64_t *sequence);
+
 typedef struct hf_hbase_file_id {
     hf_hbase_name table;
     const char *region;

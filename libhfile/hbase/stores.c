@@ -2,9 +2,7 @@
 #include <stdlib.h>
 
 #include "base/cancel.h"
-#include "base/text.h"
-#include "base/units.h"
-#include "format/reader_parts.h"
+#include "format/file_info.h"
 #include "hbase/message.h"
 #include "hbase/parts.h"
 #include "hbase/places.h"
@@ -31,14 +29,14 @@ typedef struct survey {
 
 static int64_t info_number(const hf_reader *reader, const char *name, int64_t usual)
 {
-    hf_file_info_number(&reader->info, name, &usual);
+    hf_file_info_number(hf_reader_get_info(reader), name, &usual);
     return usual;
 }
 
 static hf_status note_compaction(survey *s, const hf_reader *reader, candidate *c, hf_error *err)
 {
     enum { INPUTS = 1 };
-    const hf_bytes *event = hf_file_info_find(&reader->info, "COMPACTION_EVENT_KEY");
+    const hf_bytes *event = hf_file_info_find(hf_reader_get_info(reader), "COMPACTION_EVENT_KEY");
     if (!event || event->len == 0)
         return HF_OK;
     hf_parser p = {.arena = &s->scratch};
@@ -51,12 +49,9 @@ static hf_status note_compaction(survey *s, const hf_reader *reader, candidate *
 
 static void note_sequence(const hf_reader *reader, candidate *c)
 {
-    hf_bytes rest = hf_str(c->file.name);
-    hf_bytes digits;
-    uint64_t sequence = reader->facts.max_sequence;
-    bool is_loaded = hf_cut(&rest, hf_str("_SeqId_"), &digits) &&
-                     hf_cut(&rest, hf_str("_"), &digits) && hf_parse_u64(digits, &sequence);
-    is_loaded |= reader->facts.bulk_loaded;
+    const hf_reader_facts *facts = hf_reader_get_facts(reader);
+    uint64_t sequence = facts->max_sequence;
+    bool is_loaded = hf_hbase_sequence_in_name(c->file.name, &sequence) || facts->bulk_loaded;
     /* Older MOB compactions load references that must rank as the cells that they replace. */
     bool keeps_own = is_loaded && info_number(reader, "SKIP_RESET_SEQ_ID", 0) != 0;
     c->origin.hbase_sequence = sequence + (c->entry->half.side == HF_HALF_TOP) + keeps_own;
@@ -80,7 +75,7 @@ static hf_status narrow(const survey *s, hf_reader *reader, candidate *c, hf_err
 
 static hf_status note_facts(survey *s, hf_reader *reader, candidate *c, hf_error *err)
 {
-    const hf_reader_facts *facts = &reader->facts;
+    const hf_reader_facts *facts = hf_reader_get_facts(reader);
     if (facts->summary.cells > 0 && !hf_bytes_equal(facts->family, hf_str(c->file.family)))
         return hf_fail(err, HF_ERR_CORRUPT, "%s: its cells are of the family '%s'", c->file.path,
                        hf_show(facts->family).text);

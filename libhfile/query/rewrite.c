@@ -47,12 +47,6 @@ static void add_sample(hf_row_samples *samples, hf_row_sample sample)
     samples->items.failed |= samples->rows.failed;
 }
 
-hf_visibility_rules hf_rules_to_copy(const hf_schema *schema)
-{
-    return (hf_visibility_rules){
-        .purpose = HF_FOR_RAW_READ, .schema = schema, .time_range = HF_ALL_TIME};
-}
-
 uint64_t hf_rewrite_removed(const hf_rewrite *rewrite)
 {
     uint64_t cells = 0;
@@ -249,5 +243,45 @@ hf_status hf_rewrite_run(hf_rewrite *rewrite, hf_source *source, hf_error *err)
     if (status == HF_OK && rewrite->samples)
         status = hf_buf_status(&rewrite->samples->items, err);
     hf_arena_free(&arena);
+    return status;
+}
+
+static hf_status keep_pieces(const hf_copying *copying, const hf_written *written,
+                             uint64_t sequence, hf_error *err)
+{
+    for (size_t i = 0; i < written->file_count; i++) {
+        hf_table_file piece = hf_table_file_copy(&written->files[i], copying->arena);
+        hf_path staged = hf_change_staged_path(copying->change, piece.name);
+        piece.path = hf_arena_text(copying->arena, hf_str(staged.text));
+        piece.sequence = sequence;
+        HF_BUF_PUSH(copying->pieces, piece);
+    }
+    return copying->pieces->failed ? hf_fail_nomem(err) : hf_arena_status(copying->arena, err);
+}
+
+hf_status hf_copy_files(const hf_copying *copying, const hf_table_file *files, size_t count,
+                        hf_error *err)
+{
+    const hf_env *env = hf_change_env(copying->change);
+    hf_rewrite copy = {
+        .env = env,
+        .phase = copying->phase,
+        .rules = {.purpose = HF_FOR_RAW_READ, .schema = copying->schema, .time_range = HF_ALL_TIME},
+        .plan = {.fixed = copying->splits},
+    };
+    hf_source *view;
+    hf_written written;
+    hf_status status = hf_source_view(&view, copying->source, files, count, err);
+    if (status == HF_OK)
+        status = hf_region_writer_open(&copy.writer, copying->change, copying->schema, &copy.plan,
+                                       env->now_ms, err);
+    if (status == HF_OK)
+        status = hf_rewrite_run(&copy, view, err);
+    if (status == HF_OK)
+        status = hf_region_writer_finish(copy.writer, &written, err);
+    if (status == HF_OK)
+        status = keep_pieces(copying, &written, files[count - 1].sequence, err);
+    hf_region_writer_free(copy.writer);
+    hf_source_free(view);
     return status;
 }

@@ -42,13 +42,26 @@ typedef struct hf_rewrite {
     hf_tally by_fate[HF_FATE_COUNT]; /* The pass adds to these. */
 } hf_rewrite;
 
-/* Rules by which every cell stays. */
-hf_visibility_rules hf_rules_to_copy(const hf_schema *schema);
-
 /* The source's rows must sort as bytes. Memory grows with the merge's width and the largest row. */
 hf_status hf_rewrite_run(hf_rewrite *rewrite, hf_source *source, hf_error *err);
 
 /* How many cells did not stay. */
 uint64_t hf_rewrite_removed(const hf_rewrite *rewrite);
+
+/* Where hf_copy_files() takes files from, and what it makes of them. */
+typedef struct hf_copying {
+    hf_change *change; /* Stages the pieces. */
+    const hf_source *source;
+    const hf_schema *schema;
+    hf_splits splits;
+    const char *phase; /* For the progress report. May be NULL. */
+    hf_arena *arena;   /* For the names, rows and paths of the pieces. */
+    hf_buf *pieces;    /* Of hf_table_file. */
+} hf_copying;
+
+/* Writes every cell of `files`, at least one and as for hf_source_view(), into a piece for each
+ * region and family. Each piece has its staged path, and the sequence of the last of `files`. */
+hf_status hf_copy_files(const hf_copying *copying, const hf_table_file *files, size_t count,
+                        hf_error *err);
 
 #endif

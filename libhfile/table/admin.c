@@ -13,43 +13,53 @@ static hf_status change_table(const hf_env *env, const char *table, hf_change_mo
     return status;
 }
 
-typedef struct settings {
+typedef struct creation {
     const hf_schema *schema;
     hf_splits splits;
-    const hf_family_request *families;
     uint64_t region_size;
-} settings;
+} creation;
 
-static hf_status apply_settings(void *context, hf_manifest *manifest, hf_error *err)
+static hf_status create(void *context, hf_manifest *manifest, hf_error *err)
 {
-    const settings *wanted = context;
-    if (wanted->region_size)
-        manifest->region_size = wanted->region_size;
-    if (wanted->families) {
-        hf_status status = hf_family_request_check_clear(wanted->families, &manifest->schema, err);
-        return status == HF_OK ? hf_schema_apply_families(&manifest->schema, wanted->families,
-                                                          &manifest->arena, err)
-                               : status;
-    }
+    (void)err;
+    const creation *wanted = context;
     manifest->schema = *wanted->schema;
     manifest->splits = wanted->splits;
+    if (wanted->region_size)
+        manifest->region_size = wanted->region_size;
     return HF_OK;
 }
 
 hf_status hf_table_create(const hf_env *env, const char *table, const hf_schema *schema,
                           hf_splits splits, uint64_t region_size, hf_error *err)
 {
-    settings wanted = {.schema = schema, .splits = splits, .region_size = region_size};
+    creation wanted = {schema, splits, region_size};
     return change_table(env, table, HF_TABLE_MUST_BE_NEW,
-                        &(hf_commit){"create", HF_KEEP_AS_IS, apply_settings, &wanted}, err);
+                        &(hf_commit){"create", HF_KEEP_AS_IS, create, &wanted}, err);
+}
+
+typedef struct alteration {
+    const hf_family_request *families;
+    uint64_t region_size;
+} alteration;
+
+static hf_status alter(void *context, hf_manifest *manifest, hf_error *err)
+{
+    const alteration *wanted = context;
+    if (wanted->region_size)
+        manifest->region_size = wanted->region_size;
+    hf_status status = hf_family_request_check_clear(wanted->families, &manifest->schema, err);
+    return status == HF_OK ? hf_schema_apply_families(&manifest->schema, wanted->families,
+                                                      &manifest->arena, err)
+                           : status;
 }
 
 hf_status hf_table_alter(const hf_env *env, const char *table, const hf_family_request *families,
                          uint64_t region_size, hf_error *err)
 {
-    settings wanted = {.families = families, .region_size = region_size};
+    alteration wanted = {families, region_size};
     return change_table(env, table, HF_TABLE_MUST_EXIST,
-                        &(hf_commit){"alter", HF_KEEP_AS_IS, apply_settings, &wanted}, err);
+                        &(hf_commit){"alter", HF_KEEP_AS_IS, alter, &wanted}, err);
 }
 
 static hf_status clear_data(void *context, hf_manifest *manifest, hf_error *err)

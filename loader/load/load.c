@@ -134,7 +134,8 @@ static hf_status stage_whole(load *l, size_t index, hf_error *err)
 static hf_status stage_files(load *l, hf_error *err)
 {
     const hf_manifest *manifest = hf_source_manifest(l->source);
-    hf_cutting cutting = {l->change, l->source, &l->schema, l->splits, &l->arena, &l->staged};
+    hf_copying cutting = {l->change, l->source, &l->schema, l->splits,
+                          "cutting", &l->arena, &l->staged};
     size_t rewritten;
     hf_status status = hf_cut_hbase_stores(&cutting, &rewritten, err);
     l->report->cut = rewritten;
@@ -144,7 +145,7 @@ static hf_status stage_files(load *l, hf_error *err)
             continue;
         bool fits = hf_table_file_fits(file, l->splits);
         l->report->cut += !fits;
-        status = fits ? stage_whole(l, i, err) : hf_cut_files(&cutting, file, 1, err);
+        status = fits ? stage_whole(l, i, err) : hf_copy_files(&cutting, file, 1, err);
     }
     return status == HF_OK && (l->staged.failed || l->arena.failed) ? hf_fail_nomem(err) : status;
 }

@@ -152,28 +152,23 @@ static hf_status rewrite_and_pack(const hf_env *env, const hf_source *source, hf
         hf_path_of("%s/hfile-pack-%s", hf_env_temp_folder(env), hf_random_name_make().text);
     hf_arena arena = {0};
     hf_buf files = {0};
-    hf_cutting cutting = {NULL, source, &manifest->schema, manifest->splits, &arena, &files};
+    hf_copying cutting = {NULL,   source, &manifest->schema, manifest->splits, "cutting",
+                          &arena, &files};
     size_t rewritten;
     hf_status status = hf_hbase_check_outside(scratch.text, err);
     if (status == HF_OK)
         status = hf_change_begin(&cutting.change, env, scratch.text, HF_TABLE_MUST_BE_NEW, err);
     if (status == HF_OK)
         status = hf_cut_hbase_stores(&cutting, &rewritten, err);
-    for (size_t i = 0; i < HF_BUF_COUNT(&files, hf_table_file); i++) {
-        hf_table_file *piece = &HF_BUF_ITEMS(&files, hf_table_file)[i];
-        piece->path =
-            hf_arena_text(&arena, hf_str(hf_change_staged_path(cutting.change, piece->name).text));
-    }
     for (size_t i = 0; i < manifest->file_count; i++) {
         if (!manifest->files[i].needs_rewrite)
             HF_BUF_PUSH(&files, manifest->files[i]);
     }
     hf_source *view = NULL;
     if (status == HF_OK)
-        status = files.failed || arena.failed
-                     ? hf_fail_nomem(err)
-                     : hf_source_view(&view, source, HF_BUF_ITEMS(&files, hf_table_file),
-                                      HF_BUF_COUNT(&files, hf_table_file), err);
+        status = files.failed ? hf_fail_nomem(err)
+                              : hf_source_view(&view, source, HF_BUF_ITEMS(&files, hf_table_file),
+                                               HF_BUF_COUNT(&files, hf_table_file), err);
     if (status == HF_OK)
         status = write_archive(env, view, output, name, err);
     hf_source_free(view);
