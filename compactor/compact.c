@@ -11,6 +11,7 @@ typedef struct outcome {
     hf_buf left_alone; /* Of hf_table_file. */
     hf_region_writer *writer;
     hf_written written;
+    bool removes_cells;
 } outcome;
 
 static hf_status open_source(hf_compaction *c, const char *path, hf_error *err)
@@ -105,6 +106,7 @@ static hf_status rewrite_files(hf_compaction *c, hf_file_list files, outcome *re
     if (status == HF_OK)
         status = hf_compaction_run(c, &pass, files, err);
     memcpy(report->by_fate, pass.by_fate, sizeof pass.by_fate);
+    result->removes_cells = hf_rewrite_removed(&pass) > 0;
     return status == HF_OK && pass.writer
                ? hf_region_writer_finish(pass.writer, &result->written, err)
                : status;
@@ -176,6 +178,8 @@ static hf_status swap_files(void *context, hf_manifest *manifest, hf_error *err)
     manifest->is_delta &= !c->options->force;
     if (c->options->drop_history)
         manifest->kept_count = 0;
+    if (result->removes_cells)
+        manifest->sole_load_sequence = 0;
     if (status == HF_OK)
         status = hf_refit_files(c->change, manifest, err);
     return status == HF_OK

@@ -47,6 +47,7 @@ typedef struct merge {
     uint64_t oldest;
     uint64_t newest;
     hf_written written;
+    bool removes_cells;
 } merge;
 
 static hf_status swap_files(void *context, hf_manifest *manifest, hf_error *err)
@@ -59,6 +60,8 @@ static hf_status swap_files(void *context, hf_manifest *manifest, hf_error *err)
             manifest->files[staying++] = manifest->files[i];
     }
     manifest->file_count = staying;
+    if (done->removes_cells)
+        manifest->sole_load_sequence = 0;
     return hf_manifest_add_files(manifest, done->written.files, done->written.file_count,
                                  done->newest, err);
 }
@@ -81,6 +84,7 @@ static hf_status merge_files(hf_compaction *c, hf_file_list files, hf_error *err
         status = hf_compaction_run(c, &pass, files, err);
     if (status == HF_OK)
         status = hf_region_writer_finish(pass.writer, &done.written, err);
+    done.removes_cells = hf_rewrite_removed(&pass) > 0;
     if (status == HF_OK)
         status = hf_change_commit(c->change,
                                   &(hf_commit){"merge", HF_KEEP_AS_IS, swap_files, &done}, err);

@@ -117,15 +117,33 @@ static void take_clock_and_zone(time_reading *reading)
     take_pattern(reading, " %z");
 }
 
+/* strptime() lacks %f, and joins fields such as %I and %p only within one call. So the fraction is
+ * read first, and then all the rest at once, with the letter f for it in the text and the pattern.
+ */
 static bool take_users_pattern(time_reading *reading, const char *pattern)
 {
-    const char *fraction = strstr(pattern, "%f");
-    if (!fraction)
+    const char *directive = strstr(pattern, "%f");
+    if (!directive)
         return take_pattern(reading, pattern);
-    char before[LONGEST_TIME_TEXT + 1];
-    snprintf(before, sizeof before, "%.*s", (int)(fraction - pattern), pattern);
-    return take_pattern(reading, before) && take_fraction(reading) &&
-           take_pattern(reading, fraction + 2);
+    char plain_pattern[LONGEST_TIME_TEXT + 1];
+    int before = (int)(directive - pattern);
+    snprintf(plain_pattern, sizeof plain_pattern, "%.*s", before, pattern);
+    time_reading fraction = *reading;
+    if (!take_pattern(&fraction, plain_pattern))
+        return false;
+    int digits_start = (int)(fraction.rest - reading->rest);
+    if (!take_fraction(&fraction))
+        return false;
+
+    char plain_text[LONGEST_TIME_TEXT + 1];
+    snprintf(plain_text, sizeof plain_text, "%.*sf%s", digits_start, reading->rest, fraction.rest);
+    snprintf(plain_pattern, sizeof plain_pattern, "%.*sf%s", before, pattern, directive + 2);
+    const char *rest = strptime(plain_text, plain_pattern, &reading->fields);
+    if (!rest || *rest)
+        return false;
+    reading->rest = "";
+    reading->millis = fraction.millis;
+    return true;
 }
 
 /* A NULL `pattern` tries the usual spellings. */

@@ -131,12 +131,6 @@ static hf_status choose_compression(hf_trailer *trailer, uint64_t id, hf_where a
                       REFUSED_CODECS[id]);
 }
 
-static bool has_suffix(hf_bytes bytes, hf_bytes suffix)
-{
-    return bytes.len >= suffix.len &&
-           hf_bytes_equal(hf_bytes_skip(bytes, bytes.len - suffix.len), suffix);
-}
-
 /* Other projects shade or extend HBase's comparators and keep their order, so a foreign name is
  * taken for the usual one. An unknown name in HBase's own package may be a damaged meta one. */
 static hf_status choose_order(hf_trailer *trailer, hf_bytes name, hf_where at, hf_error *err)
@@ -158,7 +152,7 @@ static hf_status choose_order(hf_trailer *trailer, hf_bytes name, hf_where at, h
     };
     trailer->comparator = hf_show(name);
     for (size_t i = 0; i < HF_COUNT(KNOWN); i++) {
-        if (has_suffix(name, hf_str(KNOWN[i].class_name))) {
+        if (hf_bytes_has_suffix(name, hf_str(KNOWN[i].class_name))) {
             trailer->order = KNOWN[i].order;
             return HF_OK;
         }

@@ -4,24 +4,21 @@
 #include "base/units.h"
 #include "hbase/parts.h"
 
-static bool ends_with(const char *text, const char *ending)
-{
-    size_t len = strlen(text);
-    return len >= strlen(ending) && strcmp(text + len - strlen(ending), ending) == 0;
-}
-
-/* A file that is not empty, up to `depth` folders down; NULL if there is none. */
+/* A file that is not empty, up to `depth` folders down, or a folder that may hide one because it
+ * cannot be listed. NULL if there is neither. */
 static const char *find_log(hf_fs *fs, const char *folder, unsigned depth, hf_arena *arena)
 {
     hf_strings names = {0};
-    hf_fs_list(fs, folder, arena, &names, NULL);
+    if (hf_fs_list(fs, folder, arena, &names, NULL) == HF_ERR_IO)
+        return hf_arena_text(arena, hf_str(folder));
     const char *log = NULL;
     for (size_t i = 0; !log && i < names.count; i++) {
         const char *name = names.items[i];
         const char *path = hf_arena_printf(arena, "%s/%s", folder, name);
         hf_stat found;
         /* A marker, and the log of hbase:meta. */
-        if (name[0] == '.' || ends_with(name, ".seqid") || ends_with(name, ".meta") ||
+        if (name[0] == '.' || hf_bytes_has_suffix(hf_str(name), hf_str(".seqid")) ||
+            hf_bytes_has_suffix(hf_str(name), hf_str(".meta")) ||
             hf_fs_stat(fs, path, &found, NULL) != HF_OK)
             continue;
         if (found.kind == HF_KIND_FOLDER && depth > 0)

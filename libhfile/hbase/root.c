@@ -12,6 +12,16 @@ static bool holds(hf_fs *fs, const char *folder, const char *name)
     return fs->stat(fs, hf_path_of("%s/%s", folder, name).text, &found) == 0;
 }
 
+static bool is_named(const char *path, const char *name)
+{
+    return strcmp(hf_path_name(path).text, name) == 0;
+}
+
+static bool is_data_folder(hf_fs *fs, const char *path)
+{
+    return is_named(path, "data") && holds(fs, hf_path_parent(path).text, VERSION_FILE);
+}
+
 static hf_hbase_kind kind_of_table(hf_fs *fs, const char *path)
 {
     if (holds(fs, path, HF_HBASE_SNAPSHOT_INFO) || holds(fs, path, "data.manifest"))
@@ -49,13 +59,18 @@ static hf_status add_each(hf_fs *fs, const char *folder, const char *space, hf_h
 hf_status hf_hbase_list(hf_fs *fs, const char *root, hf_hbase_kind kind, hf_arena *arena,
                         hf_buf *found, hf_error *err)
 {
-    if (kind == HF_HBASE_SNAPSHOT)
-        return add_each(fs, hf_path_of("%s/" HF_HBASE_SNAPSHOTS, root).text, HF_HBASE_DEFAULT_SPACE,
-                        kind, arena, found, err);
+    if (kind == HF_HBASE_SNAPSHOT) {
+        hf_path snapshots =
+            hf_path_of(is_named(root, HF_HBASE_SNAPSHOTS) ? "%s" : "%s/" HF_HBASE_SNAPSHOTS, root);
+        return add_each(fs, snapshots.text, HF_HBASE_DEFAULT_SPACE, kind, arena, found, err);
+    }
+    if (is_data_folder(fs, hf_path_parent(root).text))
+        return add_each(fs, root, hf_path_name(root).text, kind, arena, found, err);
+    hf_path data = hf_path_of(is_data_folder(fs, root) ? "%s" : "%s/data", root);
     hf_strings spaces;
-    hf_status status = list_folder(fs, hf_path_of("%s/data", root).text, arena, &spaces, err);
+    hf_status status = list_folder(fs, data.text, arena, &spaces, err);
     for (size_t i = 0; status == HF_OK && i < spaces.count; i++)
-        status = add_each(fs, hf_path_of("%s/data/%s", root, spaces.items[i]).text, spaces.items[i],
+        status = add_each(fs, hf_path_of("%s/%s", data.text, spaces.items[i]).text, spaces.items[i],
                           kind, arena, found, err);
     return status;
 }
@@ -80,7 +95,8 @@ hf_hbase_kind hf_hbase_kind_of(hf_fs *fs, const char *path)
         return HF_HBASE_REGION;
     hf_hbase_kind kind = kind_of_table(fs, path);
     return kind == HF_NOT_HBASE &&
-                   (holds(fs, path, HF_HBASE_SNAPSHOTS) || is_clusters_root(fs, path))
+                   (is_named(path, HF_HBASE_SNAPSHOTS) || holds(fs, path, HF_HBASE_SNAPSHOTS) ||
+                    is_clusters_root(fs, path))
                ? HF_HBASE_ROOT
                : kind;
 }

@@ -12,7 +12,8 @@ typedef enum {
     HF_HBASE_REGION
 } hf_hbase_kind;
 
-/* An exported snapshot's folder is a root too. */
+/* An exported snapshot's folder counts as a root, and so do a root's folders of snapshots, of
+ * namespaces and of tables. */
 hf_hbase_kind hf_hbase_kind_of(hf_fs *fs, const char *path);
 
 /* Appends an hf_store_table for each table directory or each snapshot, by name. Their strings are

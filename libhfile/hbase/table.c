@@ -39,6 +39,32 @@ hf_status hf_hbase_read_file(hf_fs *fs, const char *path, hf_buf *out, hf_error 
     return status;
 }
 
+static hf_status fail_in_root(const hf_hbase_table *table, hf_error *err)
+{
+    enum { MOST_NAMED = 8 };
+    hf_arena *arena = &table->manifest->arena;
+    hf_buf found = {0};
+    hf_status status = hf_hbase_list(table->fs, table->path, HF_HBASE_SNAPSHOT, arena, &found, err);
+    if (status == HF_OK)
+        status = hf_hbase_list(table->fs, table->path, HF_HBASE_DIRECTORY, arena, &found, err);
+    size_t count = HF_BUF_COUNT(&found, hf_store_table);
+    hf_buf names = {0};
+    for (size_t i = 0; status == HF_OK && i < HF_MIN(count, MOST_NAMED); i++)
+        hf_buf_printf(&names, "%s%s", i ? ", " : "",
+                      HF_BUF_ITEMS(&found, hf_store_table)[i].path + strlen(table->path) + 1);
+    if (status == HF_OK)
+        status = count == 0
+                     ? hf_fail(err, HF_ERR_INPUT,
+                               "%s: this folder of HBase's holds no snapshot or table", table->path)
+                     : hf_fail(err, HF_ERR_INPUT,
+                               "%s: name one of HBase's snapshots or tables in this folder, such "
+                               "as %s; `hfile table list` shows them all",
+                               table->path, hf_buf_text(&names));
+    hf_buf_free(&names);
+    hf_buf_free(&found);
+    return status;
+}
+
 static hf_status read_layout(hf_hbase_table *table, hf_error *err)
 {
     /* The root is found by going up, which a symbolic link or a ".." would mislead. */
@@ -55,10 +81,7 @@ static hf_status read_layout(hf_hbase_table *table, hf_error *err)
                        "%s: this is one region of an HBase table; name the table's directory",
                        table->path);
     default:
-        return hf_fail(err, HF_ERR_INPUT,
-                       "%s: this is an HBase root; name one of the tables or snapshots that "
-                       "`hfile table list` shows in it",
-                       table->path);
+        return fail_in_root(table, err);
     }
 }
 

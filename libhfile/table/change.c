@@ -49,13 +49,9 @@ static hf_status read_current(hf_change *change, hf_manifest **out, hf_error *er
     return hf_manifest_read_path(out, change->fs, path.text, err);
 }
 
-/* Another program's _table.json must not gain a state folder beside it. */
+/* The _table.json of another program, or of a later release, must gain no state folder or lock. */
 static hf_status check_manifest_is_ours(hf_change *change, hf_error *err)
 {
-    hf_stat found;
-    if (hf_fs_stat(change->fs, hf_table_path(change->table.text, HF_STATE_DIR).text, &found,
-                   NULL) == HF_OK)
-        return HF_OK;
     hf_manifest *manifest;
     hf_status status = read_current(change, &manifest, err);
     hf_manifest_free(manifest);
@@ -69,8 +65,9 @@ static hf_status check_folder_is_ours(hf_change *change, hf_change_mode mode, hf
     hf_stat found;
     hf_status status =
         hf_fs_stat(change->fs, hf_table_path(table, HF_MANIFEST_NAME).text, &found, err);
-    if (status == HF_OK)
-        return check_manifest_is_ours(change, err);
+    /* A drop may remove it between the two looks. */
+    if (status == HF_OK && (status = check_manifest_is_ours(change, err)) != HF_ERR_NOT_FOUND)
+        return status;
     if (mode == HF_TABLE_MUST_EXIST)
         return status == HF_ERR_NOT_FOUND ? hf_fail_no_table(table, err) : status;
     status = hf_folder_check_vacant(change->fs, table, err);
@@ -406,28 +403,25 @@ static hf_status wait_for_readers(hf_change *change, hf_error *err)
     return status;
 }
 
-hf_status hf_change_erase_history(hf_change *change, hf_error *err)
+/* The caller closes `*commit_lock`, even after a failure. */
+static hf_status sweep_after_readers(hf_change *change, hf_file **commit_lock, hf_error *err)
 {
-    const char *table = change->table.text;
-    hf_file *lock = NULL;
-    hf_manifest *current = NULL;
-    hf_arena arena = {0};
-    hf_strings strays = {0};
+    *commit_lock = NULL;
     hf_status status = wait_for_readers(change, err);
     if (status == HF_OK)
-        status = hf_lock_acquire(&lock, change->env, table, HF_COMMIT_LOCK, err);
-    if (status == HF_OK)
-        status = hf_table_sweep(change->fs, table, err);
+        status = hf_lock_acquire(commit_lock, change->env, change->table.text, HF_COMMIT_LOCK, err);
+    return status == HF_OK ? hf_table_sweep(change->fs, change->table.text, err) : status;
+}
+
+hf_status hf_change_erase_history(hf_change *change, hf_error *err)
+{
+    hf_file *lock;
+    hf_manifest *current = NULL;
+    hf_status status = sweep_after_readers(change, &lock, err);
     if (status == HF_OK)
         status = read_current(change, &current, err);
     if (status == HF_OK)
-        status = hf_table_find_strays(change->fs, table, current, &arena, &strays, err);
-    if (status == HF_OK && strays.count > 0)
-        status = hf_fail(err, HF_ERR_CONFLICT,
-                         "%s is not in the manifest, so it is left for you to delete; `hfile "
-                         "verify` lists all such files",
-                         strays.items[0]);
-    hf_arena_free(&arena);
+        status = hf_table_check_only_live_files(change->fs, change->table.text, current, err);
     hf_manifest_free(current);
     hf_file_close(lock);
     return status;
@@ -437,12 +431,8 @@ hf_status hf_change_remove_table(hf_change *change, hf_error *err)
 {
     hf_fs *fs = change->fs;
     const char *table = change->table.text;
-    hf_file *lock = NULL;
-    hf_status status = wait_for_readers(change, err);
-    if (status == HF_OK)
-        status = hf_lock_acquire(&lock, change->env, table, HF_COMMIT_LOCK, err);
-    if (status == HF_OK)
-        status = hf_table_sweep(fs, table, err);
+    hf_file *lock;
+    hf_status status = sweep_after_readers(change, &lock, err);
     /* Earlier generations without a current one would look like a table that has lost it. */
     if (status == HF_OK)
         status = hf_fs_sync_dir(fs, hf_table_path(table, HF_GENERATIONS_DIR).text, err);

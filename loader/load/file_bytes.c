@@ -5,6 +5,7 @@
 #include "base/cancel.h"
 #include "hbase/store_file.h"
 
+/* The digests that tables remember depend on it, so it cannot change. */
 #define PIECE_BYTES (256 * HF_KIB)
 
 hf_status hf_source_read_bytes(const hf_source *source, size_t file, hf_piece_visit *visit,

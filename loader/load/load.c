@@ -232,6 +232,18 @@ static hf_status take_source_in(load *l, hf_error *err)
     return status == HF_OK ? commit(l, digest.text, err) : status;
 }
 
+static hf_status check_not_the_table(hf_fs *fs, const char *source, const char *table,
+                                     hf_error *err)
+{
+    hf_stat from;
+    hf_stat to;
+    if (strcmp(source, "-") != 0 && hf_fs_stat(fs, source, &from, NULL) == HF_OK &&
+        hf_fs_stat(fs, table, &to, NULL) == HF_OK && hf_stat_same_file(&from, &to))
+        return hf_fail(err, HF_ERR_INVALID, "cannot load %s into itself; name another table",
+                       source);
+    return HF_OK;
+}
+
 hf_status hf_load(const hf_env *env, const char *source, const char *table,
                   const hf_load_options *options, hf_load_report *report, hf_error *err)
 {
@@ -240,6 +252,8 @@ hf_status hf_load(const hf_env *env, const char *source, const char *table,
     hf_status status = hf_intake_options_check(&options->intake, err);
     if (status == HF_OK)
         status = hf_hbase_check_outside(table, err);
+    if (status == HF_OK)
+        status = check_not_the_table(env->fs, source, table, err);
     if (status == HF_OK)
         status = hf_change_begin(&l.change, env, table, HF_TABLE_MAY_BE_NEW, err);
     if (status == HF_OK)

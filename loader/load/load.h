@@ -21,7 +21,7 @@ typedef struct hf_load_report {
 } hf_load_report;
 
 /* `source` is a source, an archive of one, or "-" for an archive on standard input. It stays as it
- * is. A missing table is created with the source's settings. */
+ * is, and cannot be the table. A missing table is created with the source's settings. */
 hf_status hf_load(const hf_env *env, const char *source, const char *table,
                   const hf_load_options *options, hf_load_report *report, hf_error *err);
 

@@ -1,10 +1,11 @@
 """A table that the first release stored opens, whole, in this one. Tests work on a copy of it."""
 
 import hashlib
+import json
 import shutil
 
 import pytest
-from support import ROOT, contents, hfile, import_text
+from support import ROOT, contents, hfile, import_text, manifest
 
 FIXTURE = ROOT / "tests" / "fixtures" / "format1" / "orders"
 NOW = ["--now", "2026-01-05"]
@@ -74,3 +75,37 @@ def test_it_takes_further_changes_by_its_own_settings(table):
     hfile("compact", table, *NOW)
     assert records(table) == [CURRENT[0], CURRENT[2] | {"total": 51.5}]
     hfile("verify", table)
+
+
+def test_members_of_a_later_release_are_ignored_and_then_left_out(table):
+    later = json.loads(
+        (table / "_table.json").read_text(), object_hook=lambda each: each | {"later": [1, {}]}
+    )
+    (table / "_table.json").write_text(json.dumps(later))
+    assert records(table) == CURRENT
+    hfile("compact", table, *NOW)
+    assert records(table) == CURRENT
+    assert "later" not in (table / "_table.json").read_text()
+
+
+def test_a_later_version_is_refused_untouched_whatever_its_layout(table, tmp_path):
+    shutil.rmtree(table / ".state")
+    (table / ".state").mkdir()
+    (table / "_table.json").write_text(
+        json.dumps(manifest(table) | {"format_version": 2, "key": 0})
+    )
+    before = contents(tmp_path)
+    for command in (
+        ["get", table, "north|1"],
+        ["verify", table],
+        ["put", table, "west|5", "total=1"],
+        ["delete", table, "west|5"],
+        ["import", "-", "-o", table, "--replace"],
+        ["load", FIXTURE, table, "--replace"],
+        ["load", table, tmp_path / "other"],
+        ["compact", table, "--drop-history"],
+        ["table", "alter", table, "--ttl", "1d"],
+        *(["table", verb, table] for verb in ("truncate", "rollback", "drop", "describe")),
+    ):
+        assert "use a newer hfile" in hfile(*command, stdin="shop,id\na,1\n", code=1).err
+        assert contents(tmp_path) == before, command

@@ -183,6 +183,27 @@ def test_part_of_a_table_is_not_taken_for_the_whole(root):
     assert f"{lost} is missing" in cells(root / ORDERS).err
 
 
+@pytest.mark.parametrize(
+    ("folder", "inside"),
+    [
+        (".hbase-snapshot", ["orders", "sessions"]),
+        (".hbase-snapshot/", ["orders", "sessions"]),
+        ("data", ["default/sessions", "shop/orders"]),
+        ("data/shop", ["orders"]),
+        (".", [ORDERS_SNAPSHOT, SESSIONS_SNAPSHOT, SESSIONS, ORDERS]),
+    ],
+)
+def test_a_folder_of_snapshots_or_tables_names_them(folder, inside):
+    path = f"{FIXTURE}/{folder}"
+    assert f"such as {', '.join(inside)};" in cells(path, code=1).err
+    assert len(hfile("table", "list", path).out.splitlines()) == len(inside)
+
+
+def test_logs_that_cannot_be_listed_are_a_warning(root):
+    (root / "WALs").symlink_to("WALs")
+    assert "UNFLUSHED" in cells(root / ORDERS).err
+
+
 def test_copy_of_the_tables_alone_is_a_root(root):
     (root / "hbase.version").unlink()
     shutil.rmtree(root / ".hbase-snapshot")

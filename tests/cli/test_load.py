@@ -1,5 +1,8 @@
+import hashlib
 import io
+import lzma
 import shutil
+import struct
 import tarfile
 
 import pytest
@@ -96,6 +99,44 @@ def test_a_retry_changes_nothing_even_after_a_compaction(source, table):
     hfile("table", "rollback", table)
     assert not load(source, table, "--append")["repeated"]
     assert rows(table) == expected(range(100), "a")
+
+
+def test_a_replace_brings_back_what_was_purged_of_the_same_load(table, tmp_path):
+    copy = tmp_path / "copy"
+    load(table, copy)
+    hfile("compact", copy, "--compression", "gz")
+    assert load(table, copy, "--replace")["repeated"]
+    hfile("compact", copy, "--older-than", "1d")
+    assert rows(copy) == {}
+    load(table, copy, "--replace")
+    assert rows(copy) == rows(table) != {}
+
+
+def test_the_digest_is_as_the_format_says(tmp_path):
+    def crc64(piece):
+        """It ends an xz stream's only block, before the index and a footer of 12 bytes."""
+        stream = lzma.compress(piece, check=lzma.CHECK_CRC64, preset=0)
+        end = -12 - 4 * (int.from_bytes(stream[-8:-4], "little") + 1)
+        return int.from_bytes(stream[end - 8 : end], "little")
+
+    def file_sum(data, size=256 << 10):
+        pieces = (data[at : at + size] for at in range(0, len(data), size))
+        sums = b"".join(struct.pack(">QQ", len(piece), crc64(piece)) for piece in pieces)
+        return hashlib.sha256(sums).digest()
+
+    options = ["--transform", "salt:2", "--compression", "none"]
+    put_rows(tmp_path / "s", range(900), "v" * 1000, "--block-encoding", "none", *options)
+    load(tmp_path / "s", tmp_path / "t")
+    sums = sorted(file_sum(path.read_bytes()) for path in hfiles(tmp_path / "s"))
+    assert manifest(tmp_path / "t")["loads"] == [hashlib.sha256(b"".join(sums)).hexdigest()]
+
+
+@pytest.mark.parametrize("mode", ["--append", "--replace"])
+def test_a_table_is_not_loaded_into_itself(table, tmp_path, mode):
+    (tmp_path / "alias").symlink_to(table)
+    before = contents(table)
+    assert "into itself" in hfile("load", tmp_path / "alias", table, mode, code=2).err
+    assert contents(table) == before
 
 
 @pytest.mark.parametrize(

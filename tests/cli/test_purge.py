@@ -49,3 +49,13 @@ def test_a_table_that_is_copied_over_is_served_anew_and_its_strays_are_named(tab
         assert server.get("/-/tables/t/rows/1").json["v"] == "new"
     assert "not in the manifest" in hfile("compact", table, "--drop-history", code=1).err
     assert not hfile("table", "describe", table, "--json").report["bulk_load_ready"]
+
+
+def test_a_hidden_file_among_the_live_ones_is_named(table):
+    (old,) = (table / "d").iterdir()
+    leftover = shutil.copy(old, old.with_name(f".{old.name}.partial"))
+    overwrite(table)
+    assert str(leftover) in hfile("compact", table, "--drop-history", code=1).err
+    leftover.unlink()
+    hfile("compact", table, "--drop-history")
+    assert not has_secret(table)

@@ -395,6 +395,25 @@ static void a_drop_that_is_cut_off_leaves_a_sound_table_or_none(void **state)
     fake_fs_free(s.original);
 }
 
+static void no_fault_hides_a_stray_file_from_the_dropping_of_history(void **state)
+{
+    (void)state;
+    sweep s = {.original = prepare(REPLACED)};
+    fake_fs_put(s.original, TABLE "/e/stray", BYTES("a purged value"));
+    bool struck = true;
+    for (unsigned nth = 1; struck; nth++) {
+        fake_fs *fs = fresh_copy(&s);
+        hf_env env = env_of(fs);
+        fake_fs_arm(fs, FAULT_EIO, nth);
+        assert_int_not_equal(compact(&env, TABLE, (hf_compact_options){.drop_history = true}),
+                             HF_OK);
+        struck = fake_fs_disarm(fs);
+        fake_fs_free(fs);
+    }
+    assert_non_null(strstr(test_error.message, "e/stray is not in the manifest"));
+    fake_fs_free(s.original);
+}
+
 #define SCENARIO(act, start)                                                                       \
     {                                                                                              \
         .name = #act " from " #start, .test_func = any_fault_leaves_the_old_table_or_the_new,      \
@@ -419,6 +438,7 @@ int main(void)
         SCENARIO(roll_back, REPLACED),
         SCENARIO(add_family, REPLACED),
         cmocka_unit_test(a_drop_that_is_cut_off_leaves_a_sound_table_or_none),
+        cmocka_unit_test(no_fault_hides_a_stray_file_from_the_dropping_of_history),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,7 +35,7 @@ HF_API hf_status hf_view_open(hf_view **out, const char *path, const hf_view_opt
 HF_API void hf_view_free(hf_view *view); /* After its lookups. Accepts NULL. */
 
 /* False once the table has changed or gone. Open another view to see the change, and free this one
- * so that the files it needs can be deleted. */
+ * so that the files it needs can be deleted. Always true of a source that is no table. */
 HF_API bool hf_view_is_current(const hf_view *view);
 
 /* How a lookup takes keys and gives them. */

@@ -40,7 +40,8 @@ HF_API hf_status hf_writer_open(hf_writer **out, const char *path, const hf_writ
  * failure the writer can only be freed, so no file ever lacks a cell that it was given. */
 HF_API hf_status hf_writer_add(hf_writer *writer, const hf_cell *cell, hf_error *err);
 
-/* Completes the file, syncs it to disk and gives it its name. Then the writer can only be freed. */
+/* Completes the file, syncs it to disk and gives it its name. Then the writer can only be freed.
+ * After a failure, `path` has either what it had before or the whole new file. */
 HF_API hf_status hf_writer_commit(hf_writer *writer, hf_error *err);
 
 HF_API void hf_writer_free(hf_writer *writer); /* Discards uncommitted work. Accepts NULL. */
