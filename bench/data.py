@@ -1,10 +1,11 @@
 """The shapes of data, and the files and tables made of them."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from timing import BUILD, HFILE, THREADS, Bench, Words
+from timing import BUILD, HFILE, THREADS, Bench, Words, digest, require
 
 GENERATE = BUILD / "bench" / "bench_generate"
 TIMESTAMP = 1_700_000_000_000
@@ -39,8 +40,15 @@ class Records:
             unfinished.rename(path)
         return path
 
+    def first_lines(self, form: str, rows: int) -> list[str]:
+        return self.bench.output_of([GENERATE, self.shape, form, rows]).splitlines()
+
     def columns(self) -> list[str]:
-        return self.bench.output_of([GENERATE, self.shape, "csv", 1]).split("\n")[0].split(",")
+        return self.first_lines("csv", 1)[0].split(",")
+
+    def shared_key_bytes(self) -> int:
+        """How many bytes all stored keys begin with."""
+        return len(os.path.commonprefix(self.first_lines("tsv", 100)))
 
     def import_words(self, form: str = "csv", threads: int = THREADS) -> Words:
         """With the defaults: snappy, FAST_DIFF, a row Bloom filter, and all synced to disk."""
@@ -63,6 +71,10 @@ def files_of(table: Path) -> list[Path]:
     """Load by load, each in key order."""
     files = json.loads((table / "_table.json").read_text())["files"]
     return [table / file["family"] / file["name"] for file in files]
+
+
+def require_same_bytes(table: Path, other: Path, what: str) -> None:
+    require(digest(*files_of(table)) == digest(*files_of(other)), what)
 
 
 def require_same_cells(bench: Bench, ours: Path, theirs: Path) -> None:

@@ -78,6 +78,11 @@ static const char *const WORDS[] = {"leave",   "parcel", "door",    "gift",   "w
                                     "gate",    "urgent", "invoice", "paper",  "repeat",
                                     "order",   "ring",   "twice",   "locker", "evening"};
 
+static void counting_key(generator *g, uint64_t row)
+{
+    NUMBER(g, "id", "%" PRIu64, 1000000000 + row);
+}
+
 /* Ten columns of about 100 bytes in all. A tenth of the notes need quotes. */
 static void order(generator *g, uint64_t row)
 {
@@ -86,7 +91,7 @@ static void order(generator *g, uint64_t row)
     static const char *const COUNTRIES[] = {"US", "DE", "GB", "FR", "JP",
                                             "BR", "IN", "CA", "AU", "NL"};
     static const char *const PAYMENTS[] = {"card", "bank", "wallet", "invoice"};
-    NUMBER(g, "id", "%" PRIu64, 1000000000 + row);
+    counting_key(g, row);
     TEXT(g, "customer", "C%07u", below(g, 2000000));
     unsigned second = (unsigned)(row % ((uint64_t)28 * 86400));
     TEXT(g, "placed_at", "2026-03-%02uT%02u:%02u:%02uZ", 1 + second / 86400, second / 3600 % 24,
@@ -119,7 +124,7 @@ static void long_key(generator *g, uint64_t row)
 /* 200 columns, of which a record fills one in twenty, and at least one. */
 static void sparse(generator *g, uint64_t row)
 {
-    NUMBER(g, "id", "%" PRIu64, 1000000000 + row);
+    counting_key(g, row);
     for (unsigned column = 1; column < 200; column++) {
         char name[16];
         snprintf(name, sizeof name, "metric_%03u", column);
@@ -131,7 +136,7 @@ static void sparse(generator *g, uint64_t row)
 
 static void large_value(generator *g, uint64_t row)
 {
-    NUMBER(g, "id", "%" PRIu64, 1000000000 + row);
+    counting_key(g, row);
     while (g->value.len < 10000) {
         const char *word = ONE_OF(g, WORDS);
         hf_buf_printf(&g->value, "%s %u ", word, below(g, 1000));

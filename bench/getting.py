@@ -15,7 +15,6 @@ from timing import BUILD, HFILE, Bench, print_table, require
 
 RANDOM_GETS = BUILD / "bench" / "bench_random_gets"
 CACHE_MIB = 1024
-FIRST_ORDER = 1_000_000_000
 
 
 def random_keys(records: Records, count: int) -> list[str]:
@@ -72,15 +71,14 @@ def seconds_of_get(table: Path, key: int) -> float:
 
 def get_as_process(bench: Bench) -> None:
     records = usual_records(bench, "orders", 10)
-    table = bench.work / "large"
-    if not table.exists():
-        records.table("large", "--transform", "reverse")
-    keys = random.Random(0).choices(range(FIRST_ORDER, FIRST_ORDER + records.rows), k=200)
+    table = records.table("large", *records.scattering())
+    first = json.loads(records.first_lines("jsonl", 1)[0])["id"]
+    keys = random.Random(0).choices(range(first, first + records.rows), k=200)
     for key in keys:
         seconds_of_get(table, key)
     seconds = [seconds_of_get(table, key) for key in keys]
     read = bytes_read_from(bench, table, keys[0])
-    require(read > 0, "the trace shows no read of the table")
+    require(read > 0, "the trace's reads of the table")
     print_table(
         f"One `hfile get` as a process, warm: {records}",
         ["ms", "KiB read from the table"],

@@ -1,5 +1,6 @@
 """Import, beside other ways to sort the same records by stored key and store them."""
 
+import json
 import re
 import sys
 from pathlib import Path
@@ -7,10 +8,8 @@ from pathlib import Path
 import duckdb
 
 import jvm_peers
-from data import TIMESTAMP, Records, files_of, require_same_cells, usual_records
+from data import TIMESTAMP, Records, require_same_bytes, require_same_cells, usual_records
 from timing import HFILE, THREADS, Bench, Contender, digest, print_table, print_times, require
-
-LONG_KEYS_SHARE = 71
 
 
 def ours(
@@ -47,7 +46,7 @@ def duck(records: Records, form: str) -> Contender:
 def tuned_java(records: Records) -> Contender:
     bench = records.bench
     words = jvm_peers.peer(bench, "SortAndWrite", records.file("tsv"), ",".join(records.columns()))
-    shared = LONG_KEYS_SHARE if records.shape == "long-keys" else 0
+    shared = records.shared_key_bytes()
     return lambda: bench.run_self_timed([*words, TIMESTAMP, bench.fresh("java"), THREADS, shared])
 
 
@@ -89,8 +88,7 @@ def import_csv(bench: Bench, shape: str) -> None:
         slow={"Java, with HBase's writer": tuned_java(records)},
     )
     table = bench.work / "table"
-    same_bytes = digest(*files_of(table)) == digest(*files_of(bench.work / "serial"))
-    require(same_bytes, "our HFiles on one thread and on more")
+    require_same_bytes(table, bench.work / "serial", "our HFiles on one thread and on more")
     exported = digest_of_export(records, "table")
     require(exported == digest_of_sorted(bench), "our export and sort's lines")
     require(exported == digest_of_parquet(bench), "our export and DuckDB's rows")
@@ -131,12 +129,22 @@ def import_json(bench: Bench, shape: str) -> None:
     print_times(title("Import JSON Lines", records, "jsonl"), results)
 
 
+def check_spilling(records: Records, table_made_in_memory: Path) -> None:
+    """On the smaller input, since the larger one may not fit in the machine's memory."""
+    bench, spilled = records.bench, records.bench.fresh("spilled")
+    words = [*records.import_words(), *records.scattering(), "--memory", "16M", "--json"]
+    report = json.loads(bench.output_of([*words, "-o", spilled]))
+    require(report["spilled_runs"] > 0, "the count of spilled runs; raise --scale")
+    require_same_bytes(table_made_in_memory, spilled, "our HFiles, sorted in memory and on disk")
+
+
 def import_past_memory(bench: Bench) -> None:
     small, large = usual_records(bench, "orders"), usual_records(bench, "orders", 10)
     results = bench.in_turn(
         {"in memory": ours(small, "table")},
         slow={"ten times the rows, --memory 256M": ours(large, "large", "--memory", "256M")},
     )
+    check_spilling(small, bench.work / "table")
     bench.run([HFILE, "verify", bench.work / "large"])
     counted = bench.output_of([HFILE, "scan", bench.work / "large", "--count"])
     require(int(counted) == large.rows, "the count of rows, in the input and in the table")
@@ -159,15 +167,8 @@ def import_serial_part(bench: Bench) -> None:
     records = usual_records(bench, "orders")
     profile = bench.fresh("perf.data")
     record = ["perf", "record", "--freq", 499, "--call-graph", "dwarf", "--output", profile, "--"]
-    bench.run(
-        [
-            *record,
-            *records.import_words(threads=1),
-            *records.scattering(),
-            "-o",
-            bench.fresh("table"),
-        ]
-    )
+    words = [*records.import_words(threads=1), *records.scattering(), "-o", bench.fresh("table")]
+    bench.run([*record, *words])
     report = ["perf", "report", "--input", profile, "--children", "--call-graph", "none"]
     lines = bench.output_of([*report, "--sort", "symbol", "--stdio"])
     shares = {name: share for share, name in re.findall(r"([\d.]+%) +\S+ +\[\.\] (\w+)", lines)}

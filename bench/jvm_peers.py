@@ -10,7 +10,7 @@ from typing import Any
 from interop import jvm
 from interop.hbase import HBase
 
-from timing import BUILD, ROOT, THREADS, Bench, Contender
+from timing import BUILD, ROOT, THREADS, Bench, Contender, Usage
 
 FAMILY = {"d": {"COMPRESSION": "SNAPPY", "DATA_BLOCK_ENCODING": "FAST_DIFF"}}
 
@@ -60,9 +60,9 @@ def importtsv(bench: Bench, hbase: Any, source: Path, job: dict[str, object]) ->
         "mapreduce.framework.name": "local",
         "mapreduce.task.io.sort.mb": 512,
         "mapreduce.client.completion.pollinterval": 50,
-        "mapreduce.input.fileinputformat.split.minsize": source.stat().st_size // 2 + 1,
-        "mapreduce.local.map.tasks.maximum": 2,
-        "mapreduce.local.reduce.tasks.maximum": 2,
+        "mapreduce.input.fileinputformat.split.minsize": source.stat().st_size // THREADS + 1,
+        "mapreduce.local.map.tasks.maximum": THREADS,
+        "mapreduce.local.reduce.tasks.maximum": THREADS,
         "importtsv.bulk.output": bench.work / "importtsv",
         **job,
     }
@@ -70,7 +70,7 @@ def importtsv(bench: Bench, hbase: Any, source: Path, job: dict[str, object]) ->
     tool = "org.apache.hadoop.hbase.mapreduce.ImportTsv"
     words = java(class_path.read_text(), tool, *defined, "t", source)
 
-    def contender() -> Any:
+    def contender() -> Usage:
         bench.fresh("importtsv")
         return bench.run(words)
 

@@ -45,6 +45,8 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="of the data (default: 1)")
     parser.add_argument("--work", type=Path, help="a folder in which generated data is kept")
     args = parser.parse_args()
+    if min(args.runs, args.slow_runs) < 1:
+        parser.error("each contender needs at least one run")
     chosen = []
     for pattern in args.jobs or ["*"]:
         matching = [name for name in JOBS if fnmatch(name, pattern)]

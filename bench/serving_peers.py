@@ -67,7 +67,7 @@ def load(bench: Bench, server: Endpoint, paths: Path, seconds: int) -> tuple[flo
         [*wrk, "--script", script, f"http://127.0.0.1:{server.port}", "--", paths]
     )
     requests, micros, slowest, failed = map(float, said.splitlines()[-1].split())
-    require(failed == 0, "some requests failed")
+    require(failed == 0, "the count of failed requests")
     return (
         requests / micros * 1e6,
         slowest / 1e3,

@@ -12,10 +12,10 @@ from typing import Any
 from hfile_spark import write_table
 from pyspark.sql import SparkSession
 
-from data import GENERATE
+from data import GENERATE, TIMESTAMP
 from timing import BUILD, HFILE, THREADS, Bench
 
-OPTIONS = ("--key", "id", "--transform", "salt:4", "--timestamp", "1700000000000")
+OPTIONS = ("--key", "id", "--transform", "salt:4", "--timestamp", str(TIMESTAMP))
 
 
 def cpu_ticks(pid: int) -> Counter[str]:

@@ -130,4 +130,4 @@ def digest(*paths: Path) -> str:
 def require(holds: bool, what: str) -> None:
     """A time counts only if the work was done right."""
     if not holds:
-        raise SystemExit(f"the outputs differ: {what}")
+        raise SystemExit(f"a check failed on {what}")

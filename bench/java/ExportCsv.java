@@ -2,8 +2,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
@@ -56,11 +54,7 @@ final class ExportCsv
     private void export(HFileScanner scanner, String[] columns, OutputStream out) throws IOException
     {
         byte[][] names = Bytes.toByteArrays(columns);
-        int[] order = IntStream.range(1, names.length)
-                          .boxed()
-                          .sorted(Comparator.comparing(i -> columns[i]))
-                          .mapToInt(i -> i)
-                          .toArray();
+        int[] order = Peer.storedOrder(columns);
         Cell[] cells = new Cell[names.length];
         for (Cell cell = scanner.seekTo() ? scanner.getCell() : null; cell != null;) {
             Cell first = cell;

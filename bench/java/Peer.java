@@ -1,9 +1,11 @@
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -32,6 +34,16 @@ final class Peer
     static Path path(String name)
     {
         return new Path(new File(name).toURI());
+    }
+
+    /** The places of the columns that follow the key, in the order that a row stores them. */
+    static int[] storedOrder(String[] columns)
+    {
+        return IntStream.range(1, columns.length)
+            .boxed()
+            .sorted(Comparator.comparing(i -> columns[i]))
+            .mapToInt(i -> i)
+            .toArray();
     }
 
     /** Runs each of `count` tasks on a thread of its own. */

@@ -4,9 +4,7 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.io.compress.Compression;
@@ -59,11 +57,7 @@ final class SortAndWrite
                               StoreFileWriter writer) throws IOException
     {
         byte[][] names = Bytes.toByteArrays(columns);
-        int[] order = IntStream.range(1, names.length)
-                          .boxed()
-                          .sorted(Comparator.comparing(i -> columns[i]))
-                          .mapToInt(i -> i)
-                          .toArray();
+        int[] order = Peer.storedOrder(columns);
         int[] ends = new int[names.length];
         for (Line line : lines) {
             ends[0] = line.keyEnd;
