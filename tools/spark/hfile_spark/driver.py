@@ -77,7 +77,7 @@ class _Run:
     def write(self, sample_records: int | None) -> Report:
         self._check_options()
         total = self.frame.count()
-        plan = self._plan(records.sample(self.frame, total, sample_records), total)
+        plan = self._plan("plan", records.sample(self.frame, total, sample_records), total)
         self._run_tasks(plan["regions"])
         routing = [each for _, text in self.staging.texts("routing") for each in json.loads(text)]
         shards = {name: json.loads(text) for name, text in self.staging.texts("region-")}
@@ -90,22 +90,15 @@ class _Run:
 
     def _check_options(self) -> None:
         """A plan for no records finds a wrong option before the first pass over the data."""
-        own: list[str | Path] = ["plan", "-", "--total-records=0", "-o", self.folder / "trial"]
         try:
-            run_step(self.program, [*own, *self.options], self.folder)
+            self._plan("trial", [], 0)
         except UsageError:
             raise
         except HFileError:
             pass  # Such as --expect-records: the real plan will tell.
 
-    def _plan(self, sample: list[bytes], total: int) -> StepReport:
-        own: list[str | Path] = [
-            "plan",
-            "-",
-            f"--total-records={total}",
-            "-o",
-            self.folder / "plan",
-        ]
+    def _plan(self, name: str, sample: list[bytes], total: int) -> StepReport:
+        own: list[str | Path] = ["plan", "-", f"--total-records={total}", "-o", self.folder / name]
         return run_step(self.program, [*own, *self.options], self.folder, sample, "the sample")
 
     def _run_tasks(self, regions: int) -> None:
