@@ -11,4 +11,6 @@ source scripts/setup.sh
 
 install_groups deb
 provide installable
-cpack --config "$built/CPackConfig.cmake" -B "${folder:-$built}"
+folder=${folder:-$built}
+cpack --config "$built/CPackConfig.cmake" -B "$folder"
+rm -r "$folder/_CPack_Packages"

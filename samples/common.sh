@@ -9,7 +9,7 @@ project=$PWD
 
 work=$(mktemp -d)
 server=
-trap '[[ -z $server ]] || { kill "$server"; wait "$server"; }; rm -rf "$work"' EXIT
+trap 'set +e; [[ -z $server ]] || { kill "$server"; wait "$server"; }; rm -rf "$work"' EXIT
 cd "$work" || exit
 cp "$project/samples/orders.csv" .
 

@@ -10,11 +10,11 @@ as_root() {
 
 # Installs whichever of the named Debian packages are missing.
 install_missing() {
-    local package missing=()
+    local package statuses missing=()
     for package in "$@"; do
-        if [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>&1) != installed ]]; then
-            missing+=("$package")
-        fi
+        # A package has a status for each architecture that it is known in.
+        statuses=$(dpkg-query --show --showformat '<${db:Status-Status}>' "$package" 2>&1) || true
+        [[ $statuses == *'<installed>'* ]] || missing+=("$package")
     done
     if ((${#missing[@]} > 0)); then
         echo "Installing ${missing[*]}" >&2

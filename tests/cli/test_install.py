@@ -143,7 +143,7 @@ def test_zsh_completes_commands_options_values_and_files(prefix, tmp_path):
 
 def test_the_debian_package_names_what_it_needs_and_works(tmp_path):
     run(ROOT / "packaging" / "deb.sh", tmp_path)
-    [package] = tmp_path.glob("hfile_*.deb")
+    [package] = tmp_path.iterdir()
     depends = run("dpkg-deb", "--field", package, "Depends")
     assert {"libmicrohttpd12", "libsnappy1v5", "libisal2"} <= set(depends.split())
     run("dpkg-deb", "--extract", package, tmp_path)
