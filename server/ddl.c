@@ -123,7 +123,30 @@ static hf_status find_table(hf_service *service, hf_bytes name, hf_path *path, b
     return HF_OK;
 }
 
-static void drop_unlisted_families(hf_manifest *manifest, const hf_schema *listed)
+/* Columns of the key, and those that imports leave out, move to the first family that stays. */
+static hf_status drop_columns_of_lost_families(hf_schema *schema, hf_error *err)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < schema->column_count; i++) {
+        hf_column column = schema->columns[i];
+        bool is_key = hf_recipe_find_part(&schema->recipe, column.name) >= 0;
+        bool stays = hf_schema_find_family(schema, hf_str(column.family));
+        column.family = stays ? column.family : schema->families[0].name;
+        hf_key place = {.family = hf_str(column.family), .qualifier = hf_str(column.qualifier)};
+        if (is_key && !stays && hf_column_of_key(schema, &place))
+            return hf_fail(err, HF_ERR_CONFLICT,
+                           "without its family, the key's column '%s' would hide the one at %s:%s",
+                           hf_show(hf_str(column.name)).text, column.family,
+                           hf_show(place.qualifier).text);
+        if (stays || is_key || column.dropped)
+            schema->columns[count++] = column;
+    }
+    schema->column_count = count;
+    return HF_OK;
+}
+
+static hf_status drop_unlisted_families(hf_manifest *manifest, const hf_schema *listed,
+                                        hf_error *err)
 {
     hf_schema *schema = &manifest->schema;
     size_t count = 0;
@@ -138,16 +161,8 @@ static void drop_unlisted_families(hf_manifest *manifest, const hf_schema *liste
             manifest->files[count++] = manifest->files[i];
     }
     manifest->file_count = count;
-    count = 0;
-    for (size_t i = 0; i < schema->column_count; i++) {
-        hf_column column = schema->columns[i];
-        bool stays = hf_schema_find_family(listed, hf_str(column.family));
-        column.family = stays ? column.family : schema->families[0].name;
-        if (stays || column.dropped || hf_recipe_find_part(&schema->recipe, column.name) >= 0)
-            schema->columns[count++] = column;
-    }
-    schema->column_count = count;
     manifest->sole_load_sequence = 0;
+    return drop_columns_of_lost_families(schema, err);
 }
 
 typedef struct alteration {
@@ -178,9 +193,7 @@ static hf_status set_families(void *context, hf_manifest *manifest, hf_error *er
         if (was_framed && family->file.compression == HF_COMPRESSION_ZSTD)
             family->file.compression = HF_COMPRESSION_ZSTD_FRAMED;
     }
-    if (wanted->drops_families)
-        drop_unlisted_families(manifest, &wanted->listed);
-    return HF_OK;
+    return wanted->drops_families ? drop_unlisted_families(manifest, &wanted->listed, err) : HF_OK;
 }
 
 hf_status hf_ddl_alter(hf_service *service, hf_bytes table, const hf_buf *families,

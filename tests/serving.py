@@ -3,6 +3,7 @@
 import base64
 import http.client
 import json
+import os
 import re
 import socket
 import subprocess
@@ -131,6 +132,9 @@ class Server(Client):
                 self._errors.seek(0)
                 self.err = self._errors.read().decode()
         assert self.process.returncode == 0 and "Sanitizer" not in self.err, self.err
+
+    def err_so_far(self):
+        return os.pread(self._errors.fileno(), 1 << 20, 0).decode()
 
     def kill(self):
         self.process.kill()

@@ -8,8 +8,9 @@ import struct
 from contextlib import suppress
 
 import pytest
-from serving import Server, cell_set
-from support import contents, hfile, manifest
+from serving import Server, cell_set, wait_until
+from support import contents, hfile, hfiles, import_text, manifest
+from tables import rows
 from thrift_client import Long, Thrift, ThriftError, call_header, encode
 
 pytestmark = pytest.mark.threads
@@ -181,3 +182,35 @@ def test_rest_takes_cells_in_every_format(store, server):
     assert stored(store, "formats") == values
     [(_, cells)] = server.get("/t/formats//0,9").rows
     assert [timestamp for _, timestamp, _ in cells] == [7, 6, 4]
+
+
+def test_dropping_a_family_keeps_the_other_columns_and_can_be_undone(tmp_path):
+    table, only_e = tmp_path / "t", '{"ColumnSchema":[{"name":"e"}]}'
+    layout = ["--key=id", "--family=d", "--family=e"]
+    import_text(table, "id,a,b\n1,p,q\n", *layout, "--map=b=e:b")
+    import_text(tmp_path / "clash", "id,a,b\n1,p,q\n", *layout, "--map=b=e:id")
+    with Server(tmp_path, "--writable") as server:
+        assert "would hide" in server.put("/clash/schema", only_e, 409).text
+        server.put("/t/schema", only_e, 201)
+        assert server.get("/-/tables/t/rows").records == [{"id": "1", "b": "q"}]
+        hfile("verify", table)
+        hfile("table", "rollback", table)
+        for name in ("t", "clash"):
+            assert server.get(f"/-/tables/{name}/rows").records == [{"id": "1", "a": "p", "b": "q"}]
+
+
+def test_a_compaction_that_fails_loses_nothing_and_stops_no_write(tmp_path):
+    for name in ("damaged", "sound"):
+        import_text(tmp_path / name, "id,v\na,1\n", "--key=id")
+    (path,) = hfiles(tmp_path / "damaged")
+    sound_bytes = path.read_bytes()
+    path.write_bytes(sound_bytes[:40] + bytes([sound_bytes[40] ^ 1]) + sound_bytes[41:])
+    with Server(tmp_path, "--writable", thrift=True) as server, Thrift(server) as thrift:
+        thrift.call("mutateRow", b"damaged", b"b", [put(b"d:v", b"2")])
+        thrift.call("majorCompact", b"damaged")
+        wait_until(lambda: "a compaction failed" in server.err_so_far())
+        for name in (b"sound", b"damaged"):
+            thrift.call("mutateRow", name, b"c", [put(b"d:v", name)])
+    path.write_bytes(sound_bytes)
+    assert rows(tmp_path / "damaged") == {"a": "1", "b": "2", "c": "damaged"}
+    assert rows(tmp_path / "sound") == {"a": "1", "c": "sound"}
