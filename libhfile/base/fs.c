@@ -127,7 +127,13 @@ hf_status hf_fs_rename(hf_fs *fs, const char *from, const char *to, hf_error *er
 hf_status hf_fs_link(hf_fs *fs, const char *existing, const char *name, hf_error *err)
 {
     int code = fs->link(fs, existing, name);
-    return outcome(code == EEXIST ? 0 : code, "make a hard link here", name, err);
+    hf_status status = outcome(code == EEXIST ? 0 : code, "make a hard link here", name, err);
+    if (code == EPERM)
+        hf_error_append(err,
+                        "either the file system has no hard links, or %s is another user's, as "
+                        "after a command under sudo, which `chown -R` on the table mends",
+                        existing);
+    return status;
 }
 
 hf_status hf_fs_sync_dir(hf_fs *fs, const char *path, hf_error *err)

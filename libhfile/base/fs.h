@@ -32,6 +32,7 @@ typedef struct hf_stat {
     uint64_t inode;
     int64_t modified_ns;
     uint64_t links; /* How many names it has. */
+    uint32_t owner;
 } hf_stat;
 
 /* As an offset: continue where the last such read ended. Works on pipes too. */

@@ -132,7 +132,8 @@ static int translate_stat(int result, const struct stat *found, hf_stat *out)
                      .device = found->st_dev,
                      .inode = found->st_ino,
                      .modified_ns = (int64_t)modified_ns,
-                     .links = found->st_nlink};
+                     .links = found->st_nlink,
+                     .owner = found->st_uid};
     return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "table/change.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/cancel.h"
 #include "base/time.h"
@@ -115,6 +116,19 @@ static hf_status find_base(hf_change *change, hf_change_mode mode, hf_error *err
     return status;
 }
 
+/* Linux lets no user link a file that they cannot write, and every commit links the manifest. */
+static void warn_of_roots_files(const hf_change *change)
+{
+    const char *table = change->table.text;
+    hf_stat folder;
+    if (geteuid() == 0 && hf_fs_stat(change->fs, table, &folder, NULL) == HF_OK &&
+        folder.owner != 0)
+        hf_notify(&change->env->warnings,
+                  "%s belongs to user %u, who cannot change it while it has files of root's; give "
+                  "them back with `chown -R %u` on that folder",
+                  table, folder.owner, folder.owner);
+}
+
 static hf_status flush_log_of_base(hf_change *change, hf_error *err);
 
 hf_status hf_change_begin(hf_change **out, const hf_env *env, const char *table,
@@ -134,6 +148,8 @@ hf_status hf_change_begin(hf_change **out, const hf_env *env, const char *table,
     hf_status status = take_maintenance_lock(change, mode, err);
     if (status == HF_OK)
         status = find_base(change, mode, err);
+    if (status == HF_OK)
+        warn_of_roots_files(change);
     if (status == HF_OK && change->flushes_log && change->base && change->base->log)
         status = flush_log_of_base(change, err);
     if (status == HF_OK)
@@ -370,6 +386,7 @@ hf_status hf_table_commit_locked(const hf_env *env, const char *table, const hf_
                                  hf_error *err)
 {
     hf_change change = {.env = env, .fs = env->fs, .table = hf_path_of("%s", table)};
+    warn_of_roots_files(&change);
     hf_status status = hf_folder_prepare(env->fs, table, &change.folders_made, err);
     return status == HF_OK ? commit_locked(&change, commit, err) : status;
 }
