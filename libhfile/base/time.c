@@ -6,10 +6,11 @@
 #include <strings.h>
 #include <time.h>
 
+#include "base/calendar.h"
 #include "base/text.h"
 #include "base/units.h"
 
-enum { LONGEST_TIME_TEXT = 127, TM_YEAR_1000 = 1000 - 1900, TM_YEAR_9999 = 9999 - 1900 };
+enum { LONGEST_TIME_TEXT = 127, TM_YEAR_1000 = 1000 - 1900, DAY_MS = 86400 * 1000 };
 
 /* As seconds this is after the year 5000, and as milliseconds it is in 1973. */
 #define SURELY_NOT_SECONDS INT64_C(100000000000)
@@ -146,9 +147,56 @@ static bool take_users_pattern(time_reading *reading, const char *pattern)
     return true;
 }
 
+static time_outcome to_epoch(const time_reading *reading, int64_t *ms)
+{
+    const struct tm *t = &reading->fields;
+    int64_t days;
+    if (!hf_date_to_days((hf_date){t->tm_year + 1900, t->tm_mon + 1, t->tm_mday}, &days))
+        return TIME_UNREADABLE;
+    int64_t seconds = (t->tm_hour * 60 + t->tm_min) * 60 + t->tm_sec - t->tm_gmtoff;
+    *ms = days * DAY_MS + seconds * 1000 + reading->millis;
+    return TIME_READ;
+}
+
+static int number_at(hf_bytes text, size_t at, size_t digits)
+{
+    int number = 0;
+    for (size_t i = at; i < at + digits && i < text.len; i++)
+        number = 10 * number + text.data[i] - '0';
+    return number;
+}
+
+/* The short cut for most input, where strptime() would slow an import most. */
+static bool take_plain_iso(hf_bytes text, time_reading *reading)
+{
+    static const char SHAPE[] = "0000-00-00T00:00:00.000";
+    size_t date_len = strlen("2026-01-31");
+    text.len -= text.len > date_len + 1 && text.data[text.len - 1] == 'Z';
+    if (text.len != date_len && text.len != strlen("2026-01-31T12:00:00") &&
+        text.len != strlen(SHAPE))
+        return false;
+    for (size_t i = 0; i < text.len; i++) {
+        uint8_t byte = i == date_len && text.data[i] == ' ' ? 'T' : text.data[i];
+        if (SHAPE[i] == '0' ? byte < '0' || byte > '9' : byte != SHAPE[i])
+            return false;
+    }
+    *reading = (time_reading){.fields = {.tm_year = number_at(text, 0, 4) - 1900,
+                                         .tm_mon = number_at(text, 5, 2) - 1,
+                                         .tm_mday = number_at(text, 8, 2),
+                                         .tm_hour = number_at(text, 11, 2),
+                                         .tm_min = number_at(text, 14, 2),
+                                         .tm_sec = number_at(text, 17, 2)},
+                              .millis = number_at(text, 20, 3)};
+    return reading->fields.tm_hour < 24 && reading->fields.tm_min < 60 &&
+           reading->fields.tm_sec < 60;
+}
+
 /* A NULL `pattern` tries the usual spellings. */
 static time_outcome read_calendar_time(hf_bytes text, const char *pattern, int64_t *ms)
 {
+    time_reading plain;
+    if (!pattern && take_plain_iso(text, &plain))
+        return to_epoch(&plain, ms);
     char terminated[LONGEST_TIME_TEXT + 1];
     if (text.len == 0 || text.len > LONGEST_TIME_TEXT || memchr(text.data, 0, text.len))
         return TIME_UNREADABLE;
@@ -163,13 +211,7 @@ static time_outcome read_calendar_time(hf_bytes text, const char *pattern, int64
             return outcome;
         take_clock_and_zone(&reading);
     }
-    struct tm normal = reading.fields;
-    normal.tm_sec = 0; /* A leap second must not look like a day that does not exist. */
-    int64_t seconds = timegm(&normal) + reading.fields.tm_sec - reading.fields.tm_gmtoff;
-    if (*reading.rest || normal.tm_mday != reading.fields.tm_mday || normal.tm_year < TM_YEAR_1000)
-        return TIME_UNREADABLE;
-    *ms = seconds * 1000 + reading.millis;
-    return TIME_READ;
+    return *reading.rest ? TIME_UNREADABLE : to_epoch(&reading, ms);
 }
 
 hf_status hf_parse_time(hf_bytes text, int64_t *ms, hf_error *err)
@@ -270,19 +312,31 @@ hf_status hf_check_time_format(const char *format, hf_error *err)
                    hf_show(hf_str(format)).text);
 }
 
+static char *put_digits(char *to, int number, int digits, char after)
+{
+    for (int i = digits - 1; i >= 0; i--, number /= 10)
+        to[i] = (char)('0' + number % 10);
+    to[digits] = after;
+    return to + digits + 1;
+}
+
 hf_shown hf_show_time(int64_t ms)
 {
-    int millis = (int)((ms % 1000 + 1000) % 1000);
-    time_t seconds = ms / 1000 - (ms % 1000 < 0);
-    struct tm fields;
+    int in_day = (int)((ms % DAY_MS + DAY_MS) % DAY_MS);
+    hf_date date;
     hf_shown shown;
-    if (!gmtime_r(&seconds, &fields) || fields.tm_year < TM_YEAR_1000 ||
-        fields.tm_year > TM_YEAR_9999) {
+    if (!hf_date_from_days(ms / DAY_MS - (ms % DAY_MS < 0), &date)) {
         snprintf(shown.text, sizeof shown.text, "%" PRId64, ms);
         return shown;
     }
-    size_t len = strftime(shown.text, sizeof shown.text, "%Y-%m-%dT%H:%M:%SZ", &fields);
-    if (millis)
-        snprintf(shown.text + len - 1, sizeof shown.text - len, ".%03dZ", millis);
+    char *to = put_digits(shown.text, date.year, 4, '-');
+    to = put_digits(to, date.month, 2, '-');
+    to = put_digits(to, date.day, 2, 'T');
+    to = put_digits(to, in_day / 3600000, 2, ':');
+    to = put_digits(to, in_day / 60000 % 60, 2, ':');
+    to = put_digits(to, in_day / 1000 % 60, 2, in_day % 1000 ? '.' : 'Z');
+    if (in_day % 1000)
+        to = put_digits(to, in_day % 1000, 3, 'Z');
+    *to = '\0';
     return shown;
 }

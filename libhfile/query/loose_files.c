@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/text.h"
-#include "base/units.h"
 #include "format/reader.h"
+#include "hbase/places.h"
 #include "table/folder.h"
 
 typedef struct survey {
@@ -14,15 +13,11 @@ typedef struct survey {
     bool meta_order;
 } survey;
 
-/* HBase renames a file that it bulk-loads to NAME_SeqId_N_. One that it has not loaded yet will
- * outrank all that it has. */
+/* A file that HBase has not bulk-loaded yet will outrank all that it has. */
 static uint64_t hbase_sequence(const char *name, const hf_reader_facts *facts)
 {
-    hf_bytes rest = hf_str(name);
-    hf_bytes digits;
     uint64_t sequence;
-    if (hf_cut(&rest, hf_str("_SeqId_"), &digits) && hf_cut(&rest, hf_str("_"), &digits) &&
-        hf_parse_u64(digits, &sequence))
+    if (hf_hbase_sequence_in_name(name, &sequence))
         return sequence;
     return facts->bulk_loaded && facts->max_sequence == 0 ? INT64_MAX : facts->max_sequence;
 }

@@ -194,8 +194,10 @@ static void warn_of_torn_tail(const hf_env *env, hf_log *log)
 static void warn_of_strays(const hf_env *env, const hf_source *source, hf_arena *arena)
 {
     hf_strings strays;
-    hf_table_find_strays(env->fs, hf_source_path(source), hf_source_manifest(source), arena,
-                         &strays, NULL);
+    hf_error problem;
+    if (hf_table_find_strays(env->fs, hf_source_path(source), hf_source_manifest(source), arena,
+                             &strays, &problem) != HF_OK)
+        hf_notify(&env->warnings, "%s", problem.message);
     for (size_t i = 0; i < strays.count; i++)
         hf_notify(&env->warnings,
                   "%s is not in the manifest: hfile ignores it, but HBase would load it",

@@ -1,3 +1,7 @@
+#include <stdio.h>
+#include <time.h>
+
+#include "base/calendar.h"
 #include "base/time.h"
 #include "support/check.h"
 
@@ -82,6 +86,50 @@ static void a_shown_time_reads_back(void **state)
     }
 }
 
+static void the_calendar_is_the_c_librarys_on_every_day(void **state)
+{
+    (void)state;
+    for (int64_t days = -355000; days < 2934000; days++) {
+        struct tm wanted;
+        gmtime_r(&(time_t){days * 86400}, &wanted);
+        hf_date date = {0};
+        int year = wanted.tm_year + 1900;
+        if (hf_date_from_days(days, &date) != (year >= 1000 && year <= 9999))
+            fail_msg("the day %lld", (long long)days);
+        int64_t back = days;
+        if (date.year &&
+            (date.year != year || date.month != wanted.tm_mon + 1 || date.day != wanted.tm_mday ||
+             !hf_date_to_days(date, &back) || back != days))
+            fail_msg("the day %lld", (long long)days);
+    }
+}
+
+/* A zone of +00 takes the long way. */
+static void the_short_cut_reads_as_the_long_way_does(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    int readable = 0;
+    for (int round = 0; round < 20000; round++) {
+        static const int LIMITS[] = {10000, 14, 33, 26, 62, 64, 1000};
+        int n[HF_COUNT(LIMITS)];
+        for (size_t i = 0; i < HF_COUNT(LIMITS); i++)
+            n[i] = (int)random_below(&seed, (uint64_t)LIMITS[i]);
+        char text[64];
+        size_t len = (size_t)snprintf(text, sizeof text, "%04d-%02d-%02d%c%02d:%02d:%02d.%03d+00",
+                                      n[0], n[1], n[2], "T "[round % 2], n[3], n[4], n[5], n[6]);
+        int64_t quick = 0;
+        int64_t slow = 0;
+        hf_status status = hf_parse_time(hf_str(text), &slow, NULL);
+        assert_int_equal(hf_parse_time(hf_bytes_head(hf_str(text), len - 3), &quick, NULL), status);
+        assert_int_equal(quick, slow);
+        readable += status == HF_OK;
+    }
+    assert_in_range(readable, 10000, 19000);
+    refuses("2100-02-29", NULL, "known spelling");
+    assert_int_equal(field("2000-02-29", NULL), 951782400000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -89,6 +137,8 @@ int main(void)
         cmocka_unit_test(an_unclear_time_is_refused_with_the_reason),
         cmocka_unit_test(a_format_says_how_to_read),
         cmocka_unit_test(a_shown_time_reads_back),
+        cmocka_unit_test(the_calendar_is_the_c_librarys_on_every_day),
+        cmocka_unit_test(the_short_cut_reads_as_the_long_way_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
