@@ -15,14 +15,26 @@ static int refuse_foreign_name(void *context, const char *name)
     return strcmp(name, HF_STATE_DIR) == 0 || strcmp(name, HF_LOST_AND_FOUND) == 0 ? 0 : ENOTEMPTY;
 }
 
+static bool lies_in_table(hf_fs *fs, const char *path)
+{
+    for (hf_path at = hf_path_of("%s", path); strcmp(hf_path_name(at.text).text, "..") != 0;) {
+        hf_path parent = hf_path_parent(at.text);
+        if (strcmp(parent.text, at.text) == 0)
+            return false;
+        if (hf_is_table(fs, parent.text))
+            return true;
+        at = parent;
+    }
+    return false;
+}
+
 hf_status hf_folder_check_vacant(hf_fs *fs, const char *table, hf_error *err)
 {
     if (strcmp(table, "-") == 0)
         return hf_fail(
             err, HF_ERR_INVALID,
             "a table is a folder, and cannot go to standard output; `hfile pack` sends one there");
-    hf_path parent = hf_path_parent(table);
-    if (strcmp(parent.text, table) != 0 && hf_is_table(fs, parent.text))
+    if (lies_in_table(fs, table))
         return hf_fail(
             err, HF_ERR_CONFLICT,
             "%s would lie inside another table, among its families; name a folder beside that",

@@ -257,3 +257,13 @@ def test_a_url_as_the_place_to_write(table, tmp_path):
     for words in ["import", "-o"], ["compact", "-o"], ["export", "-o"], ["load"]:
         result = hfile(words[0], table, *words[1:], "hdfs://host/t", code=2, cwd=tmp_path)
         assert "is a URL" in result.err and contents(tmp_path) == before
+
+
+def test_a_table_deep_inside_another(table):
+    before = contents(table)
+    for name in ("d/t", ".state/staged/t", "new/deeper/t"):
+        assert (
+            "inside another" in import_text(table / name, PLANES, "--key", "tail", code=1)["error"]
+        )
+    assert contents(table) == before
+    assert import_text(table / ".." / "beside", PLANES, "--key", "tail")["rows"] == 3
