@@ -28,13 +28,13 @@ bool hf_date_from_days(int64_t days, hf_date *date)
 {
     if (days < first_of_month(FIRST_YEAR, 1) || days >= first_of_month(LAST_YEAR + 1, 1))
         return false;
-    /* Each estimate may be too late, but never too early. */
+    /* The estimate may be too late, but never too early. */
     int year =
         FIRST_YEAR + (int)((days - first_of_month(FIRST_YEAR, 1) + 2) * 400 / DAYS_IN_400_YEARS);
     while (days < first_of_month(year, 1))
         year--;
-    int month = (int)(days - first_of_month(year, 1)) / 29 + 1;
-    while (days < first_of_month(year, month))
+    int month = 12;
+    while (month > 1 && days < first_of_month(year, month))
         month--;
     *date = (hf_date){year, month, (int)days - first_of_month(year, month) + 1};
     return true;

@@ -177,7 +177,7 @@ static bool take_plain_iso(hf_bytes text, time_reading *reading)
         return false;
     for (size_t i = 0; i < text.len; i++) {
         uint8_t byte = i == date_len && text.data[i] == ' ' ? 'T' : text.data[i];
-        if (SHAPE[i] == '0' ? byte < '0' || byte > '9' : byte != SHAPE[i])
+        if (SHAPE[i] == '0' ? byte < '0' || byte > '9' : byte != (uint8_t)SHAPE[i])
             return false;
     }
     *reading = (time_reading){.fields = {.tm_year = number_at(text, 0, 4) - 1900,
