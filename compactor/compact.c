@@ -3,6 +3,7 @@
 #include "query/refit.h"
 #include "table/folder.h"
 #include "table/history.h"
+#include "table/mapping.h"
 #include "table/name_set.h"
 
 /* What becomes of the source's files. */
@@ -56,6 +57,8 @@ static hf_status set_rules(hf_compaction *c, hf_error *err)
         status = hf_family_request_check_clear(&c->options->families, old, err);
     if (status == HF_OK)
         status = hf_schema_apply_families(&c->schema, &c->options->families, &c->arena, err);
+    if (status == HF_OK)
+        status = hf_schema_check_keys_last(&c->schema, err);
     if (status == HF_OK && c->schema.family_count > old->family_count)
         return hf_fail(err, HF_ERR_CONFLICT, "%s: it has no family '%s'", hf_source_path(c->source),
                        c->schema.families[old->family_count].name);

@@ -64,6 +64,14 @@ int64_t hf_intake_default_timestamp(const hf_manifest *base, int64_t now_ms)
                : now_ms;
 }
 
+bool hf_intake_is_own_source(hf_fs *fs, const char *source, const char *table)
+{
+    hf_stat read;
+    hf_stat written;
+    return hf_fs_stat(fs, source, &read, NULL) == HF_OK &&
+           hf_fs_stat(fs, table, &written, NULL) == HF_OK && hf_stat_same_file(&read, &written);
+}
+
 static bool shrinks_too_much(uint64_t old_rows, const hf_intake *intake)
 {
     return intake->rows < old_rows &&
@@ -73,7 +81,7 @@ static bool shrinks_too_much(uint64_t old_rows, const hf_intake *intake)
 hf_status hf_intake_check_shrink(const hf_env *env, const char *table, const hf_manifest *base,
                                  const hf_intake *intake, hf_error *err)
 {
-    if (!base || !intake->options.replace || !shrinks_too_much(hf_manifest_most_rows(base), intake))
+    if (!base || !intake->options.replace || !shrinks_too_much(hf_count_rows_at_most(base), intake))
         return HF_OK;
     hf_source *source;
     uint64_t old_rows = 0;
@@ -141,6 +149,12 @@ static hf_status take_in(void *context, hf_manifest *manifest, hf_error *err)
 {
     const taking *t = context;
     const hf_intake *intake = t->intake;
+    if (intake->options.replace && intake->is_own_source && hf_change_base(t->change) &&
+        manifest->last_sequence != hf_change_base(t->change)->last_sequence)
+        return hf_fail(err, HF_ERR_CONFLICT,
+                       "%s: rows were put or deleted while it was being rewritten, and that would "
+                       "be undone, so nothing was changed; pause the writers and run it again",
+                       hf_change_table(t->change));
     if (intake->options.replace) {
         hf_manifest_clear_data(manifest);
         manifest->is_delta = false;

@@ -46,13 +46,18 @@ typedef struct hf_intake {
     const char *digest;        /* May be NULL. */
     int64_t default_timestamp; /* 0 if the run used none. */
     bool is_delta;             /* Built with --like: see hf_manifest. */
+    bool is_own_source;        /* The files were made from the table itself. */
 } hf_intake;
+
+/* Whether the two paths name one table. */
+bool hf_intake_is_own_source(hf_fs *fs, const char *source, const char *table);
 
 /* A replace that would lose too many rows is HF_ERR_CONFLICT. `base` may be NULL. */
 hf_status hf_intake_check_shrink(const hf_env *env, const char *table, const hf_manifest *base,
                                  const hf_intake *intake, hf_error *err);
 
-/* It makes that check first. */
+/* It makes that check first. A table that is replaced by its own cells must not have been written
+ * to since the change began, or it is HF_ERR_CONFLICT. */
 hf_status hf_intake_commit(hf_change *change, const hf_intake *intake, hf_error *err);
 
 #endif

@@ -3,6 +3,7 @@
 #include "tools/intake_options.h"
 #include "tools/record_options.h"
 #include "tools/table_options.h"
+#include "tools/time_units.h"
 
 typedef struct import_args {
     hf_import_options import;
@@ -13,6 +14,7 @@ static hf_status run_import(cli_run *run, void *memory, hf_error *err)
 {
     import_args *args = memory;
     args->import.input.paths = run->operands;
+    cli_warn_of_time_unit(run, "--timestamp", args->import.timestamp);
     hf_status status = cli_family_request(run, &args->families, &args->import.families, err);
     return status == HF_OK ? cli_import_and_report(run, &args->import, err) : status;
 }
@@ -64,7 +66,9 @@ const cli_command cli_import = {
         "bz2) or an archive (zip, tar). An existing table needs --append or --replace, and its key "
         "recipe, mapping, families and splits are then the defaults.\n\n"
         "An INPUT that is a table, an HFile or another SOURCE is rewritten under a new transform "
-        "and new splits, with all its versions, markers and tags.",
+        "and new splits, with all its versions, markers and tags. Its own settings are the "
+        "defaults "
+        "only where there is no other table to take them from.",
     .examples = "hfile import orders.csv.gz --key id --transform salt:16 --ttl 90d -o db/orders\n"
                 "hfile import today.jsonl --append -o db/orders\n"
                 "hfile import db/orders --transform salt:16 -o db/orders_salted\n"

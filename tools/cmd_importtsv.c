@@ -2,6 +2,7 @@
 #include "tools/import_report.h"
 #include "tools/intake_options.h"
 #include "tools/table_options.h"
+#include "tools/time_units.h"
 
 typedef struct importtsv_args {
     hf_import_options import;
@@ -17,6 +18,7 @@ static hf_status run_importtsv(cli_run *run, void *memory, hf_error *err)
     if (status == HF_OK)
         status = hf_importtsv_options(&args->import, &run->env, args->properties, inputs,
                                       &run->arena, err);
+    cli_warn_of_time_unit(run, "importtsv.timestamp", args->import.timestamp);
     if (status == HF_OK)
         status = cli_import_and_report(run, &args->import, err);
     if (status == HF_OK && !args->import.dry_run)

@@ -2,8 +2,7 @@
 
 #include "base/suggest.h"
 #include "query/filter_tree.h"
-#include "query/write.h"
-#include "table/transform.h"
+#include "query/key_cells.h"
 
 static bool names_a_column(hf_filter_kind kind)
 {
@@ -26,13 +25,6 @@ static void explain_absence(const hf_filter *filter, const hf_schema *schema, hf
                         hf_show(hf_str(meant->qualifier)).text);
 }
 
-static bool is_only_in_key(const hf_schema *schema, const hf_column *column)
-{
-    return hf_recipe_find_part(&schema->recipe, column->name) >= 0 &&
-           !schema->import.keep_key_columns &&
-           hf_transform_is_invertible(&schema->recipe.transform);
-}
-
 static bool compares_number_with_text(const hf_column *column, const hf_comparison *comparison)
 {
     hf_buf stored = {0};
@@ -50,7 +42,8 @@ static bool find_doubt(const hf_filter *filter, const hf_schema *schema, hf_erro
     if (!column &&
         (!schema->has_unlisted_columns || !hf_schema_find_family(schema, filter->family)))
         explain_absence(filter, schema, doubt);
-    else if (column && is_only_in_key(schema, column))
+    else if (column && hf_key_part_of_column(schema, column) >= 0 &&
+             !hf_schema_stores_key_columns(schema))
         hf_error_set(doubt, "which is part of the key and as a rule no cell; use --prefix, --start "
                             "and --stop, or a RowFilter");
     else if (column && compares_number_with_text(column, &filter->comparison))

@@ -1,5 +1,6 @@
 /* The table commands that make, alter, empty and drop a table. */
 #include "base/units.h"
+#include "hbase/root.h"
 #include "table/admin.h"
 #include "table/history.h"
 #include "table/store.h"
@@ -22,6 +23,20 @@ static hf_status check_folder_name(const char *table, hf_error *err)
     return hf_table_name_check(hf_str(name.text), err);
 }
 
+/* An import would find that its input has no such column, but here there is no input to ask. */
+static void warn_of_lists(const cli_run *run, const hf_schema *schema)
+{
+    for (size_t i = 0; i < schema->column_count; i++) {
+        const hf_column *column = &schema->columns[i];
+        const char *name = strchr(column->name, ',') ? column->name : column->qualifier;
+        if (strchr(name, ','))
+            hf_notify(&run->env.warnings,
+                      "'%s' was taken for one name; --drop, --type and --map take one column each, "
+                      "and may repeat",
+                      hf_show(hf_str(name)).text);
+    }
+}
+
 static hf_status run_create(cli_run *run, void *memory, hf_error *err)
 {
     const create_args *args = memory;
@@ -30,7 +45,11 @@ static hf_status run_create(cli_run *run, void *memory, hf_error *err)
     hf_split_plan plan;
     hf_status status = check_folder_name(table, err);
     if (status == HF_OK)
+        status = hf_hbase_check_outside(table, err);
+    if (status == HF_OK)
         status = cli_new_schema(&schema, run, &args->recipe, &args->columns, &args->families, err);
+    if (status == HF_OK)
+        status = hf_schema_check_keys_last(&schema, err);
     if (status == HF_OK)
         status = hf_split_plan_make(&plan, &args->splits, NULL, &schema.recipe.transform,
                                     run->env.fs, &run->arena, err);
@@ -41,6 +60,7 @@ static hf_status run_create(cli_run *run, void *memory, hf_error *err)
         status = hf_table_create(&run->env, table, &schema, plan.fixed, plan.region_size, err);
     if (status != HF_OK)
         return status;
+    warn_of_lists(run, &schema);
     cli_report_count(run, "regions", plan.fixed.count + 1);
     cli_summary(run, "Created %s with %s", table,
                 hf_show_plural(plan.fixed.count + 1, "region").text);

@@ -1,6 +1,7 @@
 #include "query/decoding.h"
 
 #include "base/text.h"
+#include "query/key_cells.h"
 #include "query/query.h"
 #include "table/transform.h"
 
@@ -93,7 +94,7 @@ static hf_status adopt_columns(hf_schema *schema, const hf_schema *named, hf_err
         else if (column.type != HF_VALUE_TEXT)
             known->type = column.type;
         if (known && strcmp(column.name, column.qualifier) != 0 && !strchr(column.name, ':') &&
-            hf_recipe_find_part(&schema->recipe, known->name) < 0)
+            hf_key_part_of_column(schema, known) < 0)
             known->name = column.name;
     }
     return HF_OK;

@@ -24,21 +24,87 @@ bool hf_family_holds_hashed_keys(const hf_schema *schema, hf_bytes family)
     return false;
 }
 
-static bool spells_part(const hf_schema *schema, size_t index, const hf_cell *put)
+int hf_key_part_of_column(const hf_schema *schema, const hf_column *column)
+{
+    int part = hf_recipe_find_part(&schema->recipe, column->name);
+    const hf_column *named =
+        part < 0 ? NULL : hf_schema_find_column(schema, hf_str(schema->recipe.parts[part].column));
+    return named == column ? part : -1;
+}
+
+bool hf_schema_stores_key_columns(const hf_schema *schema)
+{
+    return schema->import.keep_key_columns ||
+           !hf_transform_is_invertible(&schema->recipe.transform);
+}
+
+/* A time is spelled as in the input, unless a put or a re-key made the cell from the key. */
+static bool add_part(const hf_schema *schema, size_t index, hf_bytes text, hf_buf *key)
+{
+    const char *formats[] = {schema->import.time_format, "ms", NULL};
+    for (size_t i = 0; i < HF_COUNT(formats); i++) {
+        if (hf_logical_key_add_part(&schema->recipe, index, text, formats[i], key, NULL) == HF_OK)
+            return true;
+    }
+    return false;
+}
+
+bool hf_key_cell_spells_part(const hf_schema *schema, size_t index, hf_bytes key, hf_bytes text)
 {
     const hf_recipe *recipe = &schema->recipe;
-    hf_bytes key = put->key.row;
     hf_bytes parts[HF_MAX_KEY_PARTS];
     hf_logical_key_split(recipe, key, parts);
-    const uint8_t *end =
-        index + 1 < recipe->part_count ? parts[index + 1].data : key.data + key.len;
-    hf_bytes wanted = {parts[index].data, (size_t)(end - parts[index].data)};
+    if (recipe->parts[index].type == HF_PART_TEXT)
+        return hf_bytes_equal(text, parts[index]);
     hf_buf made = {0};
-    bool same = hf_logical_key_add_part(recipe, index, put->value, schema->import.time_format,
-                                        &made, NULL) == HF_OK &&
-                hf_bytes_equal(hf_buf_view(&made), wanted);
+    bool same =
+        add_part(schema, index, text, &made) && hf_bytes_equal(hf_buf_view(&made), parts[index]);
     hf_buf_free(&made);
     return same;
+}
+
+bool hf_key_cells_rebuild(const hf_schema *schema, const hf_bytes *texts, hf_bytes stored_key,
+                          hf_buf *key)
+{
+    key->len = 0;
+    for (size_t i = 0; i < schema->recipe.part_count; i++) {
+        if (!texts[i].data || !add_part(schema, i, texts[i], key))
+            return false;
+    }
+    /* The hash goes behind the key, with room made first so that the key does not move. */
+    enum { HASH_ROOM = 64 };
+    size_t len = key->len;
+    if (len == 0 || !hf_buf_reserve(key, HASH_ROOM))
+        return false;
+    hf_transform_apply(&schema->recipe, hf_buf_view(key), key);
+    bool same = hf_bytes_equal(hf_bytes_skip(hf_buf_view(key), len), stored_key);
+    key->len = len;
+    return same;
+}
+
+hf_status hf_fail_key_column(const hf_column *column, hf_error *err)
+{
+    return hf_fail(err, HF_ERR_INPUT,
+                   "the column '%s' is part of the key; delete the row and put a new one",
+                   hf_show(hf_str(column->name)).text);
+}
+
+hf_status hf_key_cells_check_time_format(const hf_schema *from, const hf_schema *to, hf_error *err)
+{
+    const char *was = from->import.time_format ? from->import.time_format : "";
+    const char *is = to->import.time_format ? to->import.time_format : "";
+    if (hf_transform_is_invertible(&from->recipe.transform) ||
+        hf_transform_is_invertible(&to->recipe.transform) || strcmp(was, is) == 0)
+        return HF_OK;
+    for (size_t i = 0; i < from->recipe.part_count; i++) {
+        const hf_key_part *part = &from->recipe.parts[i];
+        if (part->type == HF_PART_TIME || part->type == HF_PART_REVTIME)
+            return hf_fail(err, HF_ERR_CONFLICT,
+                           "hashed keys are kept in the column '%s' with --time-format '%s', and "
+                           "would be lost with '%s'",
+                           part->column, was, is);
+    }
+    return HF_OK;
 }
 
 static hf_status check_puts(const hf_write *write, const hf_schema *schema, size_t part,
@@ -48,10 +114,8 @@ static hf_status check_puts(const hf_write *write, const hf_schema *schema, size
     for (const hf_cell *cell = write->cells; cell < write->cells + write->cell_count; cell++) {
         if (cell->key.type == HF_TYPE_PUT &&
             hf_key_is_in(&cell->key, hf_str(column->family), hf_str(column->qualifier)) &&
-            !(sets_values && spells_part(schema, part, cell)))
-            return hf_fail(err, HF_ERR_INPUT,
-                           "the column '%s' is part of the key; delete the row and put a new one",
-                           hf_show(hf_str(column->name)).text);
+            !(sets_values && hf_key_cell_spells_part(schema, part, cell->key.row, cell->value)))
+            return hf_fail_key_column(column, err);
     }
     return HF_OK;
 }

@@ -3,8 +3,8 @@
 #include "base/short_bytes.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "query/key_cells.h"
 #include "query/value_text.h"
-#include "table/transform.h"
 
 void hf_append_column_name(hf_buf *out, hf_bytes family, hf_bytes qualifier)
 {
@@ -116,11 +116,9 @@ static void add_listed(hf_record_layout *layout, const hf_schema *schema, const 
                       .listed = true};
     if (column->dropped || field_of(layout, field.family, field.qualifier))
         return;
-    int part = hf_recipe_find_part(&schema->recipe, column->name);
-    if (part >= 0 &&
-        hf_schema_find_column(schema, hf_str(schema->recipe.parts[part].column)) == column) {
-        if (stored_keys && hf_transform_is_invertible(&schema->recipe.transform) &&
-            !schema->import.keep_key_columns) {
+    int part = hf_key_part_of_column(schema, column);
+    if (part >= 0) {
+        if (stored_keys && !hf_schema_stores_key_columns(schema)) {
             /* The whole key is printed instead. Its cell, if any, is known, but has no field. */
             field.origin = HF_FIELD_KEY_PART;
             hf_field *unprinted = HF_ARENA_DUP(&layout->arena, hf_field, &field, 1, 0);
@@ -169,7 +167,7 @@ hf_status hf_record_layout_init(hf_record_layout *layout, const hf_schema *schem
     for (size_t i = 0; i < schema->column_count; i++) {
         const hf_column *column = &schema->columns[i];
         bool unnamed_key =
-            hf_recipe_find_part(&schema->recipe, column->name) >= 0 && !query->stored_keys &&
+            hf_key_part_of_column(schema, column) >= 0 && !query->stored_keys &&
             !hf_query_chooses(query, hf_str(column->family), hf_str(column->qualifier));
         if (query->column_count == 0 || unnamed_key)
             add_listed(layout, schema, column, query->stored_keys);

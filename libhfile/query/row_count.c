@@ -3,7 +3,7 @@
 #include "base/cancel.h"
 #include "query/visibility.h"
 
-uint64_t hf_manifest_most_rows(const hf_manifest *manifest)
+uint64_t hf_count_rows_at_most(const hf_manifest *manifest)
 {
     uint64_t rows = 0;
     for (size_t i = 0; i < manifest->file_count; i++)

@@ -4,7 +4,7 @@
 
 #include "base/cancel.h"
 #include "base/iter.h"
-#include "table/logical_key.h"
+#include "query/key_cells.h"
 #include "table/transform.h"
 
 struct hf_row_cursor {
@@ -114,32 +114,19 @@ static hf_status step_backwards(hf_row_cursor *cursor, hf_error *err)
     return status;
 }
 
-static bool rebuild_key_from_cells(hf_row_cursor *cursor)
-{
-    const hf_schema *schema = cursor->plan->schema;
-    cursor->logical_key.len = 0;
-    for (size_t i = 0; i < schema->recipe.part_count; i++) {
-        hf_bytes text = cursor->builder.row.key_texts[i];
-        if (!text.data ||
-            hf_logical_key_add_part(&schema->recipe, i, text, schema->import.time_format,
-                                    &cursor->logical_key, NULL) != HF_OK)
-            return false;
-    }
-    cursor->builder.row.key = hf_buf_view(&cursor->logical_key);
-    return schema->recipe.part_count > 0;
-}
-
 static hf_status find_key(hf_row_cursor *cursor, hf_error *err)
 {
+    const hf_schema *schema = cursor->plan->schema;
     hf_row *row = &cursor->builder.row;
-    row->key_is_known = cursor->plan->query.stored_keys;
     row->key = row->stored_key;
-    if (!row->key_is_known)
-        row->key_is_known = hf_transform_invert(&cursor->plan->schema->recipe, row->stored_key,
-                                                &cursor->logical_key, &row->key) ||
-                            rebuild_key_from_cells(cursor);
-    if (!row->key_is_known)
-        row->key = row->stored_key;
+    row->key_is_known =
+        cursor->plan->query.stored_keys ||
+        hf_transform_invert(&schema->recipe, row->stored_key, &cursor->logical_key, &row->key);
+    if (!row->key_is_known) {
+        row->key_is_known =
+            hf_key_cells_rebuild(schema, row->key_texts, row->stored_key, &cursor->logical_key);
+        row->key = row->key_is_known ? hf_buf_view(&cursor->logical_key) : row->stored_key;
+    }
     return hf_buf_status(&cursor->logical_key, err);
 }
 

@@ -7,6 +7,7 @@
 #include "base/short_bytes.h"
 #include "query/filter.h"
 #include "query/row_cursor.h"
+#include "query/row_fields.h"
 #include "table/transform.h"
 
 struct hf_rows {
@@ -179,7 +180,7 @@ static hf_status advance_scan(hf_rows *rows, hf_error *err)
 
 static bool is_in_range(const hf_query *query, const hf_row *row)
 {
-    return row->key_is_known && hf_bytes_compare(row->key, query->low) >= 0 &&
+    return hf_bytes_compare(row->key, query->low) >= 0 &&
            (query->high.len == 0 || hf_bytes_compare(row->key, query->high) < 0);
 }
 
@@ -214,6 +215,10 @@ static hf_status judge_next(hf_rows *rows, hf_row **out, hf_error *err)
     if (status != HF_OK || rows->cursors.count == 0)
         return status == HF_OK ? HF_END : status;
     hf_row *row = *out = hf_row_cursor_row(rows->cursors.items[0]);
+    if ((!rows->filters_range && !rows->filter) || row->skipped)
+        return HF_OK;
+    if (!row->key_is_known)
+        return hf_row_require_key(row, err);
     if (rows->filters_range && !is_in_range(&rows->plan.query, row)) {
         row->skipped = true;
         row->cell_count = 0;

@@ -47,17 +47,24 @@ static bool fits_recipe(const hf_recipe *recipe, hf_bytes key)
     return fits;
 }
 
+hf_status hf_fail_foreign_key(const hf_recipe *recipe, hf_bytes key, hf_error *err)
+{
+    hf_buf text = {0};
+    hf_recipe_describe(recipe, &text);
+    hf_error_set(err, "'%s' is not a key of this table, which has %s", hf_show(key).text,
+                 hf_buf_text(&text));
+    hf_buf_free(&text);
+    return HF_ERR_INPUT;
+}
+
 static hf_status start_row(translation *t, hf_bytes key, hf_error *err)
 {
     const hf_recipe *recipe = &t->schema->recipe;
     bool is_stored = t->write->stored_keys;
     t->scratch.len = 0;
     if (key.len > 0 &&
-        !(is_stored ? hf_transform_could_make(recipe, key) : fits_recipe(recipe, key))) {
-        hf_recipe_describe(recipe, &t->scratch);
-        return hf_fail(err, HF_ERR_INPUT, "'%s' is not a key of this table, which has %s",
-                       hf_show(key).text, hf_buf_text(&t->scratch));
-    }
+        !(is_stored ? hf_transform_could_make(recipe, key) : fits_recipe(recipe, key)))
+        return hf_fail_foreign_key(recipe, key, err);
     if (is_stored || key.len == 0)
         hf_buf_append(&t->scratch, key);
     else
@@ -81,7 +88,7 @@ static hf_status add_key_cells(translation *t, const hf_key *put, hf_error *err)
     const hf_recipe *recipe = &t->schema->recipe;
     hf_arena *arena = t->write->arena;
     hf_bytes parts[HF_MAX_KEY_PARTS];
-    hf_buf rebuilt = {0};
+    hf_bytes texts[HF_MAX_KEY_PARTS] = {0};
     hf_logical_key_split(recipe, put->row, parts);
     for (size_t i = 0; i < recipe->part_count; i++) {
         const hf_column *column = hf_schema_find_column(t->schema, hf_str(recipe->parts[i].column));
@@ -93,11 +100,9 @@ static hf_status add_key_cells(translation *t, const hf_key *put, hf_error *err)
         cell.key.family = hf_arena_copy(arena, hf_str(column->family));
         cell.key.qualifier = hf_arena_copy(arena, hf_str(column->qualifier));
         add_cell(t, cell);
-        hf_logical_key_add_part(recipe, i, cell.value, t->schema->import.time_format, &rebuilt,
-                                NULL);
+        texts[i] = cell.value;
     }
-    bool same = hf_bytes_equal(hf_buf_view(&rebuilt), put->row);
-    hf_buf_free(&rebuilt);
+    bool same = hf_key_cells_rebuild(t->schema, texts, t->stored_key, &t->scratch);
     t->has_key_cells = true;
     return same ? HF_OK
                 : hf_fail(err, HF_ERR_CONFLICT,
@@ -265,24 +270,28 @@ static hf_status read_and_apply(hf_write *write, hf_source *source, int64_t time
     return status;
 }
 
-/* One value that a typed column cannot decode would fail every export. */
-static hf_status check_value(const hf_schema *schema, const hf_cell *cell, hf_buf *scratch,
+hf_status hf_cell_check_type(const hf_schema *schema, const hf_cell *cell, hf_buf *scratch,
                              hf_error *err)
 {
-    if (cell->key.qualifier.len + cell->value.len > HF_MAX_WRITTEN_CELL_LEN)
-        return hf_fail(err, HF_ERR_INPUT, "a written cell may have at most %s",
-                       hf_show_size(HF_MAX_WRITTEN_CELL_LEN).text);
     const hf_column *column =
         cell->key.type == HF_TYPE_PUT ? hf_column_of_key(schema, &cell->key) : NULL;
     scratch->len = 0;
     if (!column || column->type == HF_VALUE_TEXT ||
-        hf_recipe_find_part(&schema->recipe, column->name) >= 0 ||
         hf_value_decode(column->type, cell->value, scratch))
         return HF_OK;
     return hf_fail(err, HF_ERR_INPUT,
                    "the column '%s' holds %s values in Java's binary form, and '%s' is not one",
                    hf_show(hf_str(column->name)).text, hf_value_type_names[column->type],
                    hf_show(cell->value).text);
+}
+
+static hf_status check_value(const hf_schema *schema, const hf_cell *cell, hf_buf *scratch,
+                             hf_error *err)
+{
+    if (cell->key.qualifier.len + cell->value.len > HF_MAX_VALUE_LEN)
+        return hf_fail(err, HF_ERR_INPUT, "a written cell may have at most %s",
+                       hf_show_size(HF_MAX_VALUE_LEN).text);
+    return hf_cell_check_type(schema, cell, scratch, err);
 }
 
 hf_status hf_write_settle(hf_write *write, hf_source *source, int64_t timestamp, hf_buf *cells,

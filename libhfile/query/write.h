@@ -3,12 +3,12 @@
 #define HF_QUERY_WRITE_H
 
 #include "query/source.h"
+#include "table/cell_limits.h"
 
 /* As a cell's timestamp: the time of the write. */
 #define HF_TIME_OF_WRITE INT64_MAX
 
-/* Of a qualifier and its value together, and of all the cells of one write. */
-#define HF_MAX_WRITTEN_CELL_LEN (10 * HF_MIB)
+/* Of all the cells of one write. HF_MAX_VALUE_LEN holds for a qualifier and its value together. */
 #define HF_MAX_WRITE_LEN (256 * HF_MIB)
 /* Of a write that first reads its row. */
 #define HF_MAX_READING_WRITE_CELLS 10000
@@ -53,6 +53,13 @@ hf_status hf_write_settle(hf_write *write, hf_source *source, int64_t timestamp,
 
 /* The column whose cells have that family and qualifier, or NULL. */
 const hf_column *hf_column_of_key(const hf_schema *schema, const hf_key *key);
+
+/* HF_ERR_INPUT for a put that its typed column cannot decode, which would fail every export. */
+hf_status hf_cell_check_type(const hf_schema *schema, const hf_cell *cell, hf_buf *scratch,
+                             hf_error *err);
+
+/* HF_ERR_INPUT, for a key that the recipe cannot give. */
+hf_status hf_fail_foreign_key(const hf_recipe *recipe, hf_bytes key, hf_error *err);
 
 /* Whether some put is of a column that the schema does not list. */
 bool hf_cells_are_unlisted(const hf_buf *cells, const hf_schema *schema);

@@ -1,6 +1,7 @@
 #include "table/admin.h"
 
 #include "table/change.h"
+#include "table/mapping.h"
 
 static hf_status change_table(const hf_env *env, const char *table, hf_change_mode mode,
                               const hf_commit *commit, hf_error *err)
@@ -49,9 +50,10 @@ static hf_status alter(void *context, hf_manifest *manifest, hf_error *err)
     if (wanted->region_size)
         manifest->region_size = wanted->region_size;
     hf_status status = hf_family_request_check_clear(wanted->families, &manifest->schema, err);
-    return status == HF_OK ? hf_schema_apply_families(&manifest->schema, wanted->families,
-                                                      &manifest->arena, err)
-                           : status;
+    if (status == HF_OK)
+        status =
+            hf_schema_apply_families(&manifest->schema, wanted->families, &manifest->arena, err);
+    return status == HF_OK ? hf_schema_check_keys_last(&manifest->schema, err) : status;
 }
 
 hf_status hf_table_alter(const hf_env *env, const char *table, const hf_family_request *families,

@@ -40,20 +40,25 @@ hf_status hf_recipe_apply(hf_recipe *recipe, const hf_recipe_request *request, h
     return status == HF_OK ? hf_recipe_check(recipe, err) : status;
 }
 
-/* There must be room for one more. */
-static hf_column *find_or_add_column(hf_schema *schema, hf_bytes name, const char *family,
-                                     hf_arena *arena)
+hf_column *hf_schema_declare_column(hf_schema *schema, size_t inherited, hf_bytes name,
+                                    hf_arena *arena)
 {
-    hf_column *column = hf_schema_find_column(schema, name);
+    for (size_t i = inherited; i < schema->column_count; i++) {
+        if (hf_bytes_equal(hf_str(schema->columns[i].name), hf_trim(name)))
+            return &schema->columns[i];
+    }
+    hf_column *column = hf_schema_find_column(
+        &(hf_schema){.columns = schema->columns, .column_count = inherited}, name);
     if (column)
         return column;
     const char *kept = hf_arena_text(arena, hf_trim(name));
     column = &schema->columns[schema->column_count++];
-    *column = (hf_column){.name = kept, .family = family, .qualifier = kept};
+    *column = (hf_column){.name = kept, .family = schema->families[0].name, .qualifier = kept};
     return column;
 }
 
-static hf_status apply_map(hf_schema *schema, const char *map, hf_arena *arena, hf_error *err)
+static hf_status apply_map(hf_schema *schema, size_t inherited, const char *map, hf_arena *arena,
+                           hf_error *err)
 {
     hf_bytes qualifier = hf_str(map);
     hf_bytes name;
@@ -67,14 +72,15 @@ static hf_status apply_map(hf_schema *schema, const char *map, hf_arena *arena, 
         family = hf_schema_add_family(schema, family_name, arena);
     if (!family)
         return hf_fail_nomem(err);
-    hf_column *column = find_or_add_column(schema, name, family->name, arena);
+    hf_column *column = hf_schema_declare_column(schema, inherited, name, arena);
     column->family = family->name;
     column->qualifier = hf_arena_text(arena, qualifier);
     column->dropped = false;
     return HF_OK;
 }
 
-static hf_status apply_type(hf_schema *schema, const char *spec, hf_arena *arena, hf_error *err)
+static hf_status apply_type(hf_schema *schema, size_t inherited, const char *spec, hf_arena *arena,
+                            hf_error *err)
 {
     const char *equals = strrchr(spec, '=');
     if (!equals)
@@ -85,28 +91,61 @@ static hf_status apply_type(hf_schema *schema, const char *spec, hf_arena *arena
     if (status != HF_OK)
         return status;
     hf_bytes name = hf_bytes_head(hf_str(spec), (size_t)(equals - spec));
-    find_or_add_column(schema, name, schema->families[0].name, arena)->type = (hf_value_type)type;
+    hf_schema_declare_column(schema, inherited, name, arena)->type = (hf_value_type)type;
     return HF_OK;
+}
+
+static int64_t lifetime(const hf_family *family)
+{
+    return family->ttl_seconds == 0 || family->min_versions > 0 ? INT64_MAX : family->ttl_seconds;
 }
 
 const char *hf_schema_family_for_key(const hf_schema *schema)
 {
     const hf_family *best = &schema->families[0];
     for (size_t i = 1; i < schema->family_count; i++) {
-        int64_t ttl = schema->families[i].ttl_seconds;
-        if (!hf_transform_is_invertible(&schema->recipe.transform) && best->ttl_seconds != 0 &&
-            (ttl == 0 || ttl > best->ttl_seconds))
+        if (!hf_transform_is_invertible(&schema->recipe.transform) &&
+            lifetime(&schema->families[i]) > lifetime(best))
             best = &schema->families[i];
     }
     return best->name;
 }
 
-static hf_status add_key_columns(hf_schema *schema, hf_arena *arena, hf_error *err)
+hf_column *hf_schema_find_short_lived_key(const hf_schema *schema)
+{
+    if (hf_transform_is_invertible(&schema->recipe.transform) || schema->family_count == 0)
+        return NULL;
+    const hf_family *best = hf_schema_find_family(schema, hf_str(hf_schema_family_for_key(schema)));
+    for (size_t i = 0; i < schema->recipe.part_count; i++) {
+        hf_column *column = hf_schema_find_column(schema, hf_str(schema->recipe.parts[i].column));
+        const hf_family *family =
+            column ? hf_schema_find_family(schema, hf_str(column->family)) : NULL;
+        if (family && lifetime(family) < lifetime(best))
+            return column;
+    }
+    return NULL;
+}
+
+hf_status hf_schema_check_keys_last(const hf_schema *schema, hf_error *err)
+{
+    const hf_column *column = hf_schema_find_short_lived_key(schema);
+    if (!column)
+        return HF_OK;
+    return hf_fail(err, HF_ERR_CONFLICT,
+                   "the table hashes its keys and keeps them in the family '%s', whose cells must "
+                   "live as long as those of '%s', or rows would lose their keys",
+                   column->family, hf_schema_family_for_key(schema));
+}
+
+static hf_status add_key_columns(hf_schema *schema, size_t inherited, hf_arena *arena,
+                                 hf_error *err)
 {
     for (size_t i = 0; i < schema->recipe.part_count; i++) {
-        hf_bytes name = hf_str(schema->recipe.parts[i].column);
-        const hf_column *column =
-            find_or_add_column(schema, name, hf_schema_family_for_key(schema), arena);
+        size_t known = schema->column_count;
+        hf_column *column = hf_schema_declare_column(schema, inherited,
+                                                     hf_str(schema->recipe.parts[i].column), arena);
+        if (schema->column_count > known)
+            column->family = hf_schema_family_for_key(schema);
         if (column->dropped || column->type != HF_VALUE_TEXT)
             return hf_fail(err, HF_ERR_INVALID,
                            "'%s' is a key column, so --drop and --type cannot take it; give its "
@@ -126,15 +165,16 @@ hf_status hf_schema_apply_columns(hf_schema *schema, const hf_column_request *re
     if (!columns)
         return hf_fail_nomem(err);
     schema->columns = columns;
+    size_t inherited = schema->column_count;
     hf_status status = HF_OK;
     for (size_t i = 0; status == HF_OK && i < request->maps.count; i++)
-        status = apply_map(schema, request->maps.items[i], arena, err);
+        status = apply_map(schema, inherited, request->maps.items[i], arena, err);
     for (size_t i = 0; status == HF_OK && i < request->types.count; i++)
-        status = apply_type(schema, request->types.items[i], arena, err);
+        status = apply_type(schema, inherited, request->types.items[i], arena, err);
     for (size_t i = 0; i < request->drops.count; i++)
-        find_or_add_column(schema, hf_str(request->drops.items[i]), schema->families[0].name, arena)
+        hf_schema_declare_column(schema, inherited, hf_str(request->drops.items[i]), arena)
             ->dropped = true;
     if (status == HF_OK)
-        status = add_key_columns(schema, arena, err);
+        status = add_key_columns(schema, inherited, arena, err);
     return status == HF_OK ? hf_arena_status(arena, err) : status;
 }

@@ -22,6 +22,15 @@ hf_status hf_recipe_apply(hf_recipe *recipe, const hf_recipe_request *request, h
  */
 const char *hf_schema_family_for_key(const hf_schema *schema);
 
+/* A column of such a key that does not, or NULL; and HF_ERR_CONFLICT if there is one. */
+hf_column *hf_schema_find_short_lived_key(const hf_schema *schema);
+hf_status hf_schema_check_keys_last(const hf_schema *schema, hf_error *err);
+
+/* The column that an option names; there must be room to add it to the first family. Letter case is
+ * ignored only for the first `inherited`, since two options may mean `a` and `A` of one input. */
+hf_column *hf_schema_declare_column(hf_schema *schema, size_t inherited, hf_bytes name,
+                                    hf_arena *arena);
+
 typedef struct hf_column_request {
     hf_strings maps;  /* "COL=family:qualifier" */
     hf_strings types; /* "COL=i64" */

@@ -107,7 +107,7 @@ static void check_cells(hf_advice *advice, const hf_schema *schema, const hf_sur
     for (size_t i = 0; i < schema->family_count; i++) {
         uint64_t size = family_at(survey, i).largest_cell;
         largest = HF_MAX(largest, size);
-        too_large |= size > (schema->families[i].mob ? HF_MAX_MOB_VALUE_LEN : HF_MAX_VALUE_LEN);
+        too_large |= size > hf_value_limit(&schema->families[i]);
     }
     add_check(advice, "cell size", TEXT("the largest value has %s", hf_show_size(largest).text),
               too_large,

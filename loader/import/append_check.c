@@ -1,6 +1,7 @@
 /* An append must agree with all that the table has already stored. */
 #include "base/units.h"
 #include "loader/import/plan.h"
+#include "query/key_cells.h"
 #include "table/transform.h"
 
 static hf_status check_recipe(const hf_recipe *planned, const hf_manifest *base, hf_error *err)
@@ -72,6 +73,8 @@ hf_status hf_import_plan_check_append(const hf_import_plan *plan, const hf_manif
 {
     const hf_schema *stored = &base->schema;
     hf_status status = check_recipe(&plan->schema.recipe, base, err);
+    if (status == HF_OK && base->file_count > 0)
+        status = hf_key_cells_check_time_format(stored, &plan->schema, err);
     for (size_t i = 0; status == HF_OK && i < stored->family_count; i++)
         status = check_family(&plan->schema.families[i], &stored->families[i], err);
     for (size_t i = 0; status == HF_OK && i < stored->column_count; i++)

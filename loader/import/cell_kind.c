@@ -2,11 +2,23 @@
 #include "base/key.h"
 #include "base/units.h"
 #include "loader/import/kind.h"
+#include "query/key_cells.h"
+#include "query/visibility.h"
+#include "table/logical_key.h"
+#include "table/transform.h"
 
 typedef struct cell_kind {
     hf_import_kind base;
     hf_import_plan *plan;
     hf_schema schema; /* The plan's, with the families found so far. */
+    hf_schema typed;  /* Only the columns that are not text. */
+    const hf_column *key_columns[HF_MAX_KEY_PARTS]; /* As hf_key_cell_column() gives them. */
+
+    /* Of the row under review. */
+    hf_visibility visibility;
+    bool row_is_visible;
+    bool row_has_put;
+    unsigned lacking_parts; /* A bit for each. */
 } cell_kind;
 
 /* The family, qualifier, tags and value follow. */
@@ -53,8 +65,7 @@ static hf_status note_new_family(const hf_import_plan *plan, hf_packing_memory *
             return HF_OK;
     }
     if (plan->appends)
-        return hf_fail(err, HF_ERR_INPUT, "the table has no family '%s'; --family adds one",
-                       hf_show(name).text);
+        return hf_fail_missing_family(name, err);
     hf_buf_set(&memory->scratch, name);
     hf_family family = hf_family_named(hf_buf_text(&memory->scratch));
     if (strlen(family.name) != name.len)
@@ -64,6 +75,43 @@ static hf_status note_new_family(const hf_import_plan *plan, hf_packing_memory *
         return HF_ERR_INPUT;
     hf_buf_append_raw(names, family.name, name.len + 1);
     return hf_buf_status(names, err);
+}
+
+static bool is_in_column(const hf_key *key, const hf_column *column)
+{
+    return column && hf_key_is_in(key, hf_str(column->family), hf_str(column->qualifier));
+}
+
+/* The last key that passed is remembered, since a row's cells mostly come together. */
+static hf_status check_key(const hf_import_plan *plan, hf_packing_memory *memory, hf_bytes key,
+                           hf_error *err)
+{
+    const hf_recipe *recipe = &plan->schema.recipe;
+    hf_bytes parts[HF_MAX_KEY_PARTS];
+    if (hf_bytes_equal(key, hf_buf_view(&memory->logical_key)))
+        return HF_OK;
+    if (plan->has_stored_keys ? !hf_transform_could_make(recipe, key)
+                              : hf_logical_key_split(recipe, key, parts) < recipe->part_count)
+        return hf_fail_foreign_key(recipe, key, err);
+    hf_buf_set(&memory->logical_key, key);
+    return HF_OK;
+}
+
+/* As for a put: what does not fit the table would be missed by scans, or fail every export. */
+static hf_status check_cell(const cell_kind *kind, hf_packing_memory *memory, const hf_cell *cell,
+                            hf_error *err)
+{
+    const hf_import_plan *plan = kind->plan;
+    hf_status status = check_key(plan, memory, cell->key.row, err);
+    if (status != HF_OK || cell->key.type != HF_TYPE_PUT)
+        return status;
+    for (size_t i = 0;
+         !plan->source && !plan->has_stored_keys && i < plan->schema.recipe.part_count; i++) {
+        if (is_in_column(&cell->key, kind->key_columns[i]) &&
+            !hf_key_cell_spells_part(&plan->schema, i, cell->key.row, cell->value))
+            return hf_fail_key_column(kind->key_columns[i], err);
+    }
+    return hf_cell_check_type(&kind->typed, cell, &memory->scratch, err);
 }
 
 static hf_status pack_cell(hf_import_kind *kind, hf_packing_memory *memory, const hf_record *record,
@@ -85,11 +133,14 @@ static hf_status pack_cell(hf_import_kind *kind, hf_packing_memory *memory, cons
                    : hf_fail(err, HF_ERR_INPUT, "the qualifier is longer than the limit of %s",
                              hf_show_size(HF_MAX_VALUE_LEN).text);
     uint8_t *to = NULL;
-    hf_status status =
-        hf_import_begin_item(plan, memory, cell->key.row,
-                             sizeof(packed_cell) + cell->key.family.len + cell->key.qualifier.len +
-                                 cell->tags.len + cell->value.len,
-                             &to, err);
+    bool is_at_home = plan->source && plan->model == plan->source;
+    hf_status status = is_at_home ? HF_OK : check_cell((cell_kind *)kind, memory, cell, err);
+    if (status == HF_OK)
+        status =
+            hf_import_begin_item(plan, memory, cell->key.row,
+                                 sizeof(packed_cell) + cell->key.family.len +
+                                     cell->key.qualifier.len + cell->tags.len + cell->value.len,
+                                 &to, err);
     if (status == HF_OK && !family)
         status = note_new_family(plan, memory, cell->key.family, err);
     if (status != HF_OK)
@@ -135,8 +186,7 @@ static hf_status settle_cells(hf_import_kind *base, hf_schema *schema, hf_error 
     hf_status status =
         kind->schema.family_count ? HF_OK : add_family(kind, hf_str(HF_DEFAULT_FAMILY), err);
     *schema = kind->schema;
-    const hf_import_plan *plan = kind->plan;
-    schema->has_unlisted_columns |= !plan->source || plan->model != plan->source;
+    schema->has_unlisted_columns |= !kind->plan->source;
     return status;
 }
 
@@ -167,16 +217,77 @@ static hf_status encode_cells(const hf_import_kind *kind, hf_encoding_memory *me
     return status;
 }
 
+/* A row counts as keyless from its first put until the last of its key cells. */
+static void review_key_cells(cell_kind *kind, const hf_key *put, hf_import_counts *counts)
+{
+    size_t part_count = kind->schema.recipe.part_count;
+    if (!kind->row_has_put) {
+        kind->row_has_put = true;
+        kind->lacking_parts = (1U << part_count) - 1;
+        counts->keyless_rows++;
+    }
+    for (size_t i = 0; kind->lacking_parts && i < part_count; i++) {
+        kind->lacking_parts &= ~((unsigned)is_in_column(put, kind->key_columns[i]) << i);
+        counts->keyless_rows -= kind->lacking_parts == 0;
+    }
+}
+
+static hf_status review_rows(hf_import_kind *base, const hf_sorted_batch *sorted,
+                             hf_import_counts *counts, hf_error *err)
+{
+    cell_kind *kind = (cell_kind *)base;
+    const hf_import_plan *plan = kind->plan;
+    bool replaces = plan->options->intake.replace;
+    bool needs_key_cells =
+        !plan->source && !hf_transform_is_invertible(&plan->schema.recipe.transform);
+    for (size_t i = 0; (replaces || needs_key_cells) && i < sorted->count; i++) {
+        if (!sorted->entries[i].same_row) {
+            hf_visibility_start_row(&kind->visibility);
+            kind->row_is_visible = kind->row_has_put = false;
+        } else if (kind->row_is_visible && !needs_key_cells) {
+            continue;
+        }
+        hf_cell cell =
+            unpack(hf_import_payload(plan, hf_item_at(sorted->base, sorted->entries[i])));
+        if (!kind->row_is_visible && hf_visibility_judge(&kind->visibility, &cell) == HF_VISIBLE) {
+            kind->row_is_visible = true;
+            counts->visible_rows++;
+        }
+        if (needs_key_cells && cell.key.type == HF_TYPE_PUT)
+            review_key_cells(kind, &cell.key, counts);
+    }
+    return hf_visibility_status(&kind->visibility, err);
+}
+
+static void release_kind(hf_import_kind *base)
+{
+    hf_visibility_free(&((cell_kind *)base)->visibility);
+}
+
 hf_status hf_cell_kind_new(hf_import_kind **out, hf_import_plan *plan, hf_error *err)
 {
     cell_kind *kind = HF_ARENA_NEW(&plan->arena, cell_kind, 1);
-    if (!kind)
+    const hf_schema *schema = &plan->schema;
+    hf_column *typed = HF_ARENA_NEW(&plan->arena, hf_column, schema->column_count + 1);
+    if (!kind || !typed)
         return hf_fail_nomem(err);
     /* A raw scan prints the newer of two equal keys first, and it must stay the visible one. */
-    *kind = (cell_kind){
-        {compare_cells, HF_KEEP_ALL, true, pack_cell, add_new_families, settle_cells, encode_cells},
-        plan,
-        plan->schema};
+    *kind = (cell_kind){.base = {compare_cells, HF_KEEP_ALL, true, pack_cell, add_new_families,
+                                 settle_cells, encode_cells, review_rows, release_kind},
+                        .plan = plan,
+                        .schema = *schema,
+                        .typed.columns = typed,
+                        .visibility.rules = {.purpose = HF_FOR_READ,
+                                             .schema = &kind->schema,
+                                             .now_ms = plan->env->now_ms,
+                                             .time_range = HF_ALL_TIME,
+                                             .versions = 1}};
+    for (size_t i = 0; i < schema->column_count; i++) {
+        if (schema->columns[i].type != HF_VALUE_TEXT)
+            typed[kind->typed.column_count++] = schema->columns[i];
+    }
+    for (size_t i = 0; i < schema->recipe.part_count; i++)
+        kind->key_columns[i] = hf_key_cell_column(schema, i);
     *out = &kind->base;
     return HF_OK;
 }

@@ -27,6 +27,7 @@ typedef struct import_run {
     hf_source *dry_table;
     hf_source *like;
     hf_manifest *shard_plan;
+    bool is_own_source;
     const char *digest;
     hf_path scratch_folder;
 
@@ -111,8 +112,11 @@ static hf_status prepare(import_run *run, hf_error *err)
     status = hf_rekey_open(&run->source, &run->env, options, err);
     if (status == HF_OK && !run->source)
         status = hf_input_open(&run->input, &run->env, &options->input, err);
+    run->is_own_source =
+        run->source && base &&
+        hf_intake_is_own_source(run->env.fs, hf_source_path(run->source), options->table);
     hf_import_models models = {base, manifest_of(run->like), manifest_of(run->source),
-                               run->shard_plan};
+                               run->shard_plan, run->is_own_source};
     if (status == HF_OK)
         status = hf_import_plan_make(&run->plan, &run->env, options, models, err);
     return status == HF_OK ? hf_arena_status(&run->arena, err) : status;
@@ -245,7 +249,9 @@ static hf_status write_regions(import_run *run, hf_written *written, hf_error *e
 static uint64_t visible_rows(const import_run *run)
 {
     const hf_import_counts *counts = &run->report->counts;
-    if (counts->expired_cells == 0 || run->plan.source)
+    if (run->plan.reads_cells)
+        return counts->visible_rows;
+    if (counts->expired_cells == 0)
         return counts->rows;
     return counts->rows -
            (uint64_t)((double)counts->rows * (double)counts->expired_cells / (double)counts->cells);
@@ -264,6 +270,7 @@ static hf_status commit(import_run *run, const hf_written *written, hf_error *er
                         .rows = visible_rows(run),
                         .digest = run->digest,
                         .is_delta = plan->is_delta,
+                        .is_own_source = run->is_own_source,
                         .default_timestamp =
                             plan->reads_cells || plan->timestamp_column ? 0 : plan->timestamp};
     if (plan->source)
@@ -327,8 +334,13 @@ static hf_status read_and_write(import_run *run, hf_written *written, hf_error *
     if (status == HF_OK)
         status = write_regions(run, written, err);
     if (status == HF_OK)
-        hf_import_warn_of_contents(&run->plan, run->report, run->duplicate.text);
-    return status;
+        status = hf_import_judge_keyless_rows(&run->plan, run->report->counts.keyless_rows, err);
+    if (status != HF_OK)
+        return status;
+    if (run->source)
+        hf_source_warn_of_expiry(run->source, &run->schema, &run->env);
+    hf_import_warn_of_contents(&run->plan, run->report, run->duplicate.text);
+    return HF_OK;
 }
 
 static hf_status build_shard(import_run *run, hf_error *err)
@@ -385,6 +397,8 @@ hf_status hf_import(const hf_env *env, const hf_import_options *options, hf_impo
     hf_status status = prepare(&run, err);
     if (status == HF_OK && !report->repeated)
         status = run_step(&run, err);
+    if (run.kind && run.kind->release)
+        run.kind->release(run.kind);
     hf_region_writer_free(run.writer);
     hf_sorter_free(run.sorter);
     hf_columns_free(run.columns);

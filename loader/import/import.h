@@ -4,10 +4,8 @@
 
 #include "loader/input/records.h"
 #include "loader/intake.h"
+#include "table/cell_limits.h"
 #include "table/mapping.h"
-
-#define HF_MAX_VALUE_LEN (10 * HF_MIB)
-#define HF_MAX_MOB_VALUE_LEN (100 * HF_MIB)
 
 typedef enum {
     HF_DUPLICATE_LAST,
@@ -35,6 +33,9 @@ typedef struct hf_shard_options {
     hf_strings binary_columns; /* Outside the key, their values are hex digits for bytes. */
 } hf_shard_options;
 
+/* What `unset` may name. NULL-ended. */
+extern const char *const hf_remembered_options[];
+
 /* Start from HF_IMPORT_OPTIONS_DEFAULT. What is left unset comes from the table, if it exists. */
 typedef struct hf_import_options {
     const char *table; /* May be NULL in a dry run. */
@@ -47,6 +48,7 @@ typedef struct hf_import_options {
     hf_family_request families;
     hf_split_request splits;
     hf_import_defaults values; /* An empty column name unsets the table's. */
+    hf_strings unset;          /* The names of other options whose remembered values are to go. */
     int64_t timestamp;
     hf_on_duplicate on_duplicate;
     bool ignore_nulls;
@@ -71,6 +73,8 @@ typedef struct hf_import_counts {
     uint64_t deleted_rows;
     uint64_t expired_cells;
     uint64_t surplus_cells;   /* Beyond the versions that their family keeps. */
+    uint64_t visible_rows;    /* Of cells, in a replace. */
+    uint64_t keyless_rows;    /* Of cells: hashed, and without the cells that keep their key. */
     int64_t oldest_timestamp; /* Of records. */
 } hf_import_counts;
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/key.h"
+#include "base/units.h"
 #include "query/visibility.h"
 #include "table/logical_key.h"
 #include "table/transform.h"
@@ -17,9 +18,24 @@ void hf_packing_memory_free(hf_packing_memory *memory)
     hf_buf_free(&memory->families);
 }
 
+hf_status hf_fail_long_value(size_t len, size_t limit, hf_error *err)
+{
+    return hf_fail(err, HF_ERR_INPUT, "the value has %s bytes, and the limit of a cell is %s%s",
+                   hf_show_count(len).text, hf_show_size(limit).text,
+                   limit < HF_MAX_MOB_VALUE_LEN ? "; --mob raises it to 100 MiB" : "");
+}
+
+static hf_status fail_long_key(size_t len, hf_error *err)
+{
+    return hf_fail(err, HF_ERR_INPUT,
+                   "the stored key has %s bytes, and HBase's limit is %s; --transform hash makes "
+                   "any key short",
+                   hf_show_count(len).text, hf_show_count(HF_MAX_ROW_LEN).text);
+}
+
 bool hf_import_deals_keys(const hf_import_plan *plan)
 {
-    return !plan->options->stored_keys && hf_transform_is_dealt(&plan->schema.recipe.transform);
+    return !plan->has_stored_keys && hf_transform_is_dealt(&plan->schema.recipe.transform);
 }
 
 hf_status hf_import_begin_item(const hf_import_plan *plan, hf_packing_memory *memory,
@@ -29,7 +45,7 @@ hf_status hf_import_begin_item(const hf_import_plan *plan, hf_packing_memory *me
     const hf_recipe *recipe = &plan->schema.recipe;
     hf_bytes row = logical_key;
     size_t label_to_come = 0;
-    if (recipe->transform.kind != HF_TRANSFORM_NONE && !plan->options->stored_keys) {
+    if (recipe->transform.kind != HF_TRANSFORM_NONE && !plan->has_stored_keys) {
         if (hf_transform_is_dealt(&recipe->transform)) {
             label_to_come = recipe->transform.label_len + strlen(recipe->transform.separator);
         } else {
@@ -39,7 +55,7 @@ hf_status hf_import_begin_item(const hf_import_plan *plan, hf_packing_memory *me
         }
     }
     if (row.len + label_to_come > HF_MAX_ROW_LEN)
-        return hf_fail_long_key(row.len + label_to_come, err);
+        return fail_long_key(row.len + label_to_come, err);
     *payload = hf_item_list_begin(&memory->items, row, most_payload + sizeof(hf_origin));
     return *payload && !memory->stored_key.failed ? HF_OK : hf_fail_nomem(err);
 }

@@ -44,6 +44,10 @@ typedef struct hf_import_kind {
     /* Adds the rows to the batch, which has been begun. Threads call it side by side. */
     hf_status (*encode)(const struct hf_import_kind *kind, hf_encoding_memory *memory,
                         const hf_sorted_batch *sorted, hf_error *err);
+    /* In the rows' order: adds to the counts what only a whole row tells. May be NULL. */
+    hf_status (*review)(struct hf_import_kind *kind, const hf_sorted_batch *sorted,
+                        hf_import_counts *counts, hf_error *err);
+    void (*release)(struct hf_import_kind *kind); /* May be NULL. */
 } hf_import_kind;
 
 /* Each allocates from the plan's arena, and borrows the plan and the columns. */
@@ -65,6 +69,9 @@ static inline hf_bytes hf_import_payload(const hf_import_plan *plan, const hf_it
     payload.len -= plan->options->on_duplicate == HF_DUPLICATE_ERROR ? sizeof(hf_origin) : 0;
     return payload;
 }
+
+/* HF_ERR_INPUT. */
+hf_status hf_fail_long_value(size_t len, size_t limit, hf_error *err);
 
 /* With --on-duplicate error, HF_ERR_INPUT for the batch's first duplicate. */
 hf_status hf_import_check_duplicates(const hf_import_plan *plan, const hf_sorted_batch *sorted,

@@ -2,13 +2,37 @@
 
 #include "base/text.h"
 #include "base/time.h"
-#include "base/units.h"
+#include "loader/intake_schema.h"
+#include "query/key_cells.h"
 #include "table/transform.h"
+
+const char *const hf_remembered_options[] = {"timestamp-column", "time-format", "ttl-column",
+                                             "delete-if",        "null",        "flatten",
+                                             "keep-key-columns", NULL};
 
 static void override(const char **inherited, const char *given)
 {
     if (given)
         *inherited = *given ? given : NULL;
+}
+
+static hf_status unset_values(hf_import_defaults *values, hf_strings names, hf_error *err)
+{
+    const char **texts[] = {&values->timestamp_column, &values->time_format, &values->ttl_column,
+                            &values->delete_if, &values->null_text};
+    bool *flags[] = {&values->flatten, &values->keep_key_columns};
+    for (size_t i = 0; i < names.count; i++) {
+        int which;
+        hf_status status = hf_choose("remembered option", hf_str(names.items[i]),
+                                     hf_remembered_options, &which, err);
+        if (status != HF_OK)
+            return status;
+        if ((size_t)which < HF_COUNT(texts))
+            *texts[which] = NULL;
+        else
+            *flags[(size_t)which - HF_COUNT(texts)] = false;
+    }
+    return HF_OK;
 }
 
 static hf_status apply_value_options(hf_import_plan *plan, hf_error *err)
@@ -30,6 +54,9 @@ static hf_status apply_value_options(hf_import_plan *plan, hf_error *err)
             "cells bring their own timestamps, types and tags, so no option can set them");
     if (options->stored_keys && !plan->reads_cells)
         return hf_fail(err, HF_ERR_INVALID, "--stored-keys is for --input-format cells");
+    hf_status status = unset_values(values, options->unset, err);
+    if (status != HF_OK)
+        return status;
     override(&values->timestamp_column, given->timestamp_column);
     override(&values->time_format, given->time_format);
     override(&values->ttl_column, given->ttl_column);
@@ -60,6 +87,37 @@ static void move_default_family(hf_schema *schema, size_t index)
     }
 }
 
+/* There must be a --family. */
+static const hf_family *first_named_family(const hf_import_plan *plan)
+{
+    hf_bytes spec = hf_str(plan->options->families.specs.items[0]);
+    hf_bytes name;
+    hf_cut(&spec, hf_str(":"), &name);
+    return hf_schema_find_family(&plan->schema, name);
+}
+
+/* A second feed may have a family of its own; but one that a --map names is for that column. */
+static void choose_default_family(hf_import_plan *plan)
+{
+    hf_schema *schema = &plan->schema;
+    const hf_import_options *options = plan->options;
+    plan->default_family = schema->families[0].name;
+    if (!plan->writes_markers || options->families.specs.count == 0)
+        return;
+    const char *family = first_named_family(plan)->name;
+    const char *place = hf_arena_printf(&plan->arena, "=%s:", family);
+    for (size_t i = 0; i < options->columns.maps.count; i++) {
+        if (strstr(options->columns.maps.items[i], place))
+            return;
+    }
+    plan->default_family = family;
+    for (size_t i = plan->inherited_columns; i < schema->column_count; i++) {
+        hf_column *column = &schema->columns[i];
+        if (column->qualifier == column->name && hf_key_part_of_column(schema, column) < 0)
+            column->family = family;
+    }
+}
+
 static hf_status apply_families(hf_import_plan *plan, hf_error *err)
 {
     const hf_family_request *request = &plan->options->families;
@@ -73,28 +131,18 @@ static hf_status apply_families(hf_import_plan *plan, hf_error *err)
     size_t inherited = schema->family_count;
     if (status == HF_OK)
         status = hf_schema_apply_families(schema, request, &plan->arena, err);
-    if (status != HF_OK || plan->appends || inherited == 0 || request->specs.count == 0)
+    if (status != HF_OK || plan->appends || plan->options->like || plan->reads_cells ||
+        inherited == 0 || request->specs.count == 0)
         return status;
-    hf_bytes spec = hf_str(request->specs.items[0]);
-    hf_bytes first;
-    hf_cut(&spec, hf_str(":"), &first);
-    size_t index = (size_t)(hf_schema_find_family(schema, first) - schema->families);
+    size_t index = (size_t)(first_named_family(plan) - schema->families);
     if (index >= inherited)
         move_default_family(schema, index);
     return HF_OK;
 }
 
-/* There must be room for one more. */
 static hf_column *declare_column(hf_import_plan *plan, hf_bytes name)
 {
-    hf_schema *schema = &plan->schema;
-    hf_column *column = hf_schema_find_column(schema, name);
-    if (column)
-        return column;
-    const char *kept = hf_arena_text(&plan->arena, hf_trim(name));
-    column = &schema->columns[schema->column_count++];
-    *column = (hf_column){.name = kept, .family = schema->families[0].name, .qualifier = kept};
-    return column;
+    return hf_schema_declare_column(&plan->schema, plan->inherited_columns, name, &plan->arena);
 }
 
 static void declare_ttl_column(hf_import_plan *plan, const char *spec)
@@ -128,11 +176,11 @@ static hf_status declare_role_columns(hf_import_plan *plan, hf_error *err)
         return HF_OK;
     hf_bytes name;
     plan->delete_value = hf_str(values->delete_if);
-    if (!hf_cut(&plan->delete_value, hf_str("="), &name) ||
-        hf_recipe_find_part(&schema->recipe, hf_arena_text(&plan->arena, name)) >= 0)
+    hf_column *column =
+        hf_cut(&plan->delete_value, hf_str("="), &name) ? declare_column(plan, name) : NULL;
+    if (!column || hf_key_part_of_column(schema, column) >= 0)
         return hf_fail(err, HF_ERR_INVALID,
                        "--delete-if takes COL=VALUE, where COL is not a key column");
-    hf_column *column = declare_column(plan, name);
     column->dropped = true;
     plan->delete_column = column;
     return HF_OK;
@@ -152,12 +200,69 @@ static void place_decoded_key_columns(hf_import_plan *plan)
     }
 }
 
+/* A table that gets a hash, or other TTLs, may have its key columns in a family that expires first.
+ */
+static void move_short_lived_key_columns(hf_import_plan *plan)
+{
+    hf_schema *schema = &plan->schema;
+    bool has_key_cells = plan->source
+                             ? !hf_transform_is_invertible(&plan->source->schema.recipe.transform)
+                             : plan->reads_cells;
+    for (hf_column *column; !plan->writes_markers && !has_key_cells &&
+                            (column = hf_schema_find_short_lived_key(schema));) {
+        column->family = hf_schema_family_for_key(schema);
+        schema->has_unlisted_columns |= plan->reads_cells;
+    }
+}
+
+/* The model is another table, whose settings hold; but cells are copied as they are, so the source
+ * says which families, columns and parts of the key there are. */
+static hf_status make_room_for_source(hf_import_plan *plan, hf_error *err)
+{
+    hf_schema *schema = &plan->schema;
+    const hf_schema *source = &plan->source->schema;
+    for (size_t i = 0; i < source->family_count; i++) {
+        hf_bytes name = hf_str(source->families[i].name);
+        if (hf_schema_find_family(schema, name))
+            continue;
+        hf_family *family = hf_schema_add_family(schema, name, &plan->arena);
+        if (!family)
+            return hf_fail_nomem(err);
+        *family = source->families[i];
+    }
+    if (plan->options->like)
+        return HF_OK;
+    hf_recipe old = schema->recipe;
+    if (source->recipe.part_count > 0 || hf_recipe_says_nothing(&old))
+        schema->recipe = source->recipe;
+    if (!hf_recipe_says_nothing(&old))
+        schema->recipe.transform = old.transform;
+    if (source->column_count > 0)
+        hf_intake_forget_columns(schema, source);
+    return HF_OK;
+}
+
+static hf_status take_columns_of_source(hf_import_plan *plan, hf_error *err)
+{
+    const hf_schema *source = &plan->source->schema;
+    for (size_t i = 0; i < source->family_count; i++) {
+        hf_bytes name = hf_str(source->families[i].name);
+        if (!hf_schema_find_family(&plan->schema, name))
+            return hf_fail_missing_family(name, err);
+    }
+    return plan->model == plan->source
+               ? hf_key_cells_check_time_format(source, &plan->schema, err)
+               : hf_intake_merge_columns(&plan->schema, source, &plan->arena, err);
+}
+
 static hf_status make_schema(hf_import_plan *plan, hf_error *err)
 {
     const hf_import_options *options = plan->options;
     hf_schema *schema = &plan->schema;
     hf_status status =
         plan->model ? hf_schema_copy(schema, &plan->model->schema, &plan->arena, err) : HF_OK;
+    if (status == HF_OK && plan->source && plan->model != plan->source && !plan->appends)
+        status = make_room_for_source(plan, err);
     plan->inherited_columns = schema->column_count;
     schema->recipe.binary_text |= hf_input_is_binary(&options->input) && !plan->reads_cells;
     if (status == HF_OK)
@@ -173,6 +278,10 @@ static hf_status make_schema(hf_import_plan *plan, hf_error *err)
         status = apply_value_options(plan, err);
     if (status == HF_OK)
         status = apply_families(plan, err);
+    if (status == HF_OK && plan->source)
+        status = take_columns_of_source(plan, err);
+    if (status == HF_OK)
+        move_short_lived_key_columns(plan);
     /* For a source they have been used to decode it. */
     const hf_column_request *columns = plan->source ? &(hf_column_request){0} : &options->columns;
     if (status == HF_OK && plan->reads_cells &&
@@ -188,7 +297,9 @@ static hf_status make_schema(hf_import_plan *plan, hf_error *err)
         place_decoded_key_columns(plan);
     if (status == HF_OK && !plan->reads_cells)
         status = declare_role_columns(plan, err);
-    return status;
+    if (status == HF_OK && !plan->reads_cells)
+        choose_default_family(plan);
+    return status == HF_OK ? hf_schema_check_keys_last(schema, err) : status;
 }
 
 static hf_status check_same_keys(const hf_recipe *model, hf_recipe planned)
@@ -261,7 +372,7 @@ hf_status hf_import_plan_make(hf_import_plan *plan, const hf_env *env,
     const hf_manifest *like = models.shard_plan ? models.shard_plan : models.like;
     const hf_manifest *source = models.source;
     bool appends = base && options->intake.append;
-    const hf_manifest *borrowed = like ? like : source;
+    const hf_manifest *borrowed = like || (base && !models.source_is_base) ? like : source;
     *plan = (hf_import_plan){.env = env,
                              .options = options,
                              .model = borrowed && !appends ? borrowed : base,
@@ -278,6 +389,11 @@ hf_status hf_import_plan_make(hf_import_plan *plan, const hf_env *env,
     hf_status status = make_schema(plan, err);
     if (status == HF_OK && source)
         status = check_source_fits(plan, err);
+    /* From one hash to another, even a delete marker that came without its key finds its row. */
+    plan->has_stored_keys = source
+                                ? !hf_transform_is_invertible(&source->schema.recipe.transform) &&
+                                      !hf_transform_is_invertible(&plan->schema.recipe.transform)
+                                : options->stored_keys;
     if (status == HF_OK && options->shard.step != HF_UNSHARDED)
         status = check_shardable(plan, err);
     if (status == HF_OK && models.shard_plan)
@@ -302,22 +418,13 @@ bool hf_import_column_is_binary(const hf_import_plan *plan, const hf_column *col
     hf_strings names = plan->options->shard.binary_columns;
     for (size_t i = 0; i < names.count; i++) {
         if (hf_schema_find_column(&plan->schema, hf_str(names.items[i])) == column)
-            return hf_recipe_find_part(&plan->schema.recipe, column->name) < 0;
+            return hf_key_part_of_column(&plan->schema, column) < 0;
     }
     return false;
 }
 
-hf_status hf_fail_long_value(size_t len, size_t limit, hf_error *err)
+hf_status hf_fail_missing_family(hf_bytes name, hf_error *err)
 {
-    return hf_fail(err, HF_ERR_INPUT, "the value has %s bytes, and the limit of a cell is %s%s",
-                   hf_show_count(len).text, hf_show_size(limit).text,
-                   limit < HF_MAX_MOB_VALUE_LEN ? "; --mob raises it to 100 MiB" : "");
-}
-
-hf_status hf_fail_long_key(size_t len, hf_error *err)
-{
-    return hf_fail(err, HF_ERR_INPUT,
-                   "the stored key has %s bytes, and HBase's limit is %s; --transform hash makes "
-                   "any key short",
-                   hf_show_count(len).text, hf_show_count(HF_MAX_ROW_LEN).text);
+    return hf_fail(err, HF_ERR_INPUT, "the table has no family '%s'; --family adds one",
+                   hf_show(name).text);
 }

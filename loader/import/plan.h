@@ -13,11 +13,13 @@ typedef struct hf_import_plan {
     bool is_delta;
     const hf_manifest *source; /* Of an input of HFiles, or NULL. */
     bool reads_cells;
+    bool has_stored_keys; /* The cells come under them, and need no transform. */
     bool writes_markers; /* Older cells may lie below these, so nulls and deletes must hide them. */
 
     hf_schema schema;
-    size_t inherited_columns; /* So many of the first columns are the model's. */
-    hf_family new_family;     /* The settings of one that only the cells name. */
+    size_t inherited_columns;   /* So many of the first columns are the model's. */
+    const char *default_family; /* Of the columns that are new and not mapped. */
+    hf_family new_family;       /* The settings of one that only the cells name. */
     hf_split_plan splits;
     int64_t timestamp;
 
@@ -34,6 +36,7 @@ typedef struct hf_import_models {
     const hf_manifest *like;
     const hf_manifest *source;
     const hf_manifest *shard_plan; /* Instead of the others. */
+    bool source_is_base;
 } hf_import_models;
 
 /* Free the plan's arena even if this fails. */
@@ -47,13 +50,7 @@ hf_status hf_import_plan_check_append(const hf_import_plan *plan, const hf_manif
 
 bool hf_import_column_is_binary(const hf_import_plan *plan, const hf_column *column);
 
-static inline size_t hf_value_limit(const hf_family *family)
-{
-    return family->mob ? HF_MAX_MOB_VALUE_LEN : HF_MAX_VALUE_LEN;
-}
-
-/* HF_ERR_INPUT, each for something that is past its limit. */
-hf_status hf_fail_long_value(size_t len, size_t limit, hf_error *err);
-hf_status hf_fail_long_key(size_t len, hf_error *err);
+/* HF_ERR_INPUT, for cells of a family that the plan of an append lacks. */
+hf_status hf_fail_missing_family(hf_bytes name, hf_error *err);
 
 #endif

@@ -26,7 +26,8 @@ typedef struct hf_column_treatment {
 
 typedef struct hf_stored_column {
     hf_bytes qualifier; /* Followed by HF_ROW_READ_SLACK readable bytes. */
-    size_t family;
+    uint32_t family;
+    bool keeps_hashed_key;
 } hf_stored_column;
 
 typedef struct hf_record_kind {
@@ -48,6 +49,12 @@ typedef struct hf_record_kind {
     const uint16_t *ranks;       /* By column number: the place in `stored`. */
     const size_t *family_starts; /* In `stored`, for each family and for the end. */
 } hf_record_kind;
+
+/* Without older loads or other versions there is nothing for a marker to hide. */
+static inline bool hf_import_has_older_cells(const hf_import_plan *plan)
+{
+    return plan->writes_markers || plan->timestamp_column;
+}
 
 hf_status hf_record_kind_settle(hf_import_kind *base, hf_schema *schema, hf_error *err);
 hf_status hf_record_kind_encode(const hf_import_kind *base, hf_encoding_memory *memory,

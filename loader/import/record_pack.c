@@ -5,8 +5,9 @@
 #include "base/time.h"
 #include "base/units.h"
 #include "loader/import/record_kind.h"
+#include "loader/import/warnings.h"
+#include "query/key_cells.h"
 #include "table/logical_key.h"
-#include "table/transform.h"
 
 enum { MOST_GROWTH_OF_FIELD = 24 };
 
@@ -241,14 +242,19 @@ static bool deletes_row(const hf_import_plan *plan, const hf_record *record)
     return field && !field->is_null && hf_names_match(field->text, plan->delete_value);
 }
 
-static void learn_time_spelling(hf_recipe *recipe, const char *time_format, const hf_record *record)
+static void learn_time_spelling(hf_import_plan *plan, const hf_record *record)
 {
+    hf_recipe *recipe = &plan->schema.recipe;
+    const char *time_format = plan->schema.import.time_format;
     for (unsigned i = 0; i < recipe->part_count; i++) {
         bool is_time =
             recipe->parts[i].type == HF_PART_TIME || recipe->parts[i].type == HF_PART_REVTIME;
-        recipe->parts[i].shown_as_epoch =
-            is_time && (!time_format || strcmp(time_format, "ms") == 0) &&
-            hf_parse_i64(hf_record_field(record, i)->text, &(int64_t){0});
+        int64_t ms;
+        recipe->parts[i].shown_as_epoch = is_time &&
+                                          (!time_format || strcmp(time_format, "ms") == 0) &&
+                                          hf_parse_i64(hf_record_field(record, i)->text, &ms);
+        if (recipe->parts[i].shown_as_epoch)
+            hf_import_warn_of_small_time(plan, recipe->parts[i].column, ms);
     }
 }
 
@@ -265,7 +271,7 @@ static hf_status pack_record(hf_import_kind *base, hf_packing_memory *memory,
     hf_status status =
         hf_record_logical_key(record, &plan->schema, &memory->logical_key, p.part_ends, err);
     if (status == HF_OK && kind->learns_time_spelling) {
-        learn_time_spelling(&plan->schema.recipe, plan->schema.import.time_format, record);
+        learn_time_spelling(plan, record);
         kind->learns_time_spelling = false;
     }
     if (status == HF_OK && kind->nested_count > 0)
@@ -336,9 +342,9 @@ hf_status hf_record_kind_new(hf_import_kind **out, hf_import_plan *plan, hf_colu
         return hf_fail_nomem(err);
     for (size_t i = 0; i < schema->column_count; i++)
         treatments[i] = treatment_of(plan, &schema->columns[i]);
-    treatments[schema->column_count].limit = (uint32_t)hf_value_limit(&schema->families[0]);
-    bool key_suffices =
-        hf_transform_is_invertible(&schema->recipe.transform) && !schema->import.keep_key_columns;
+    treatments[schema->column_count].limit =
+        (uint32_t)hf_value_limit(hf_schema_find_family(schema, hf_str(plan->default_family)));
+    bool key_suffices = !hf_schema_stores_key_columns(schema);
     for (unsigned part = 0; key_suffices && part < schema->recipe.part_count; part++) {
         hf_column_treatment *treatment = &treatments[hf_columns_roles(columns)[part]];
         treatment->action =
@@ -350,16 +356,18 @@ hf_status hf_record_kind_new(hf_import_kind **out, hf_import_plan *plan, hf_colu
     hf_columns_set_role(columns, HF_ROLE_DELETE_IF, plan->delete_column);
     /* ImportTsv merges the lines of one key cell by cell. */
     hf_keep keep = options->input.as_importtsv ? HF_KEEP_ALL : HF_KEEP_LAST;
-    *kind =
-        (hf_record_kind){.base = {plan->timestamp_column ? newest_first : NULL, keep, false,
-                                  pack_record, NULL, hf_record_kind_settle, hf_record_kind_encode},
-                         .plan = plan,
-                         .columns = columns,
-                         .treatments = treatments,
-                         .deletes_nulls = plan->writes_markers && !options->ignore_nulls,
-                         .learns_time_spelling = !options->shard.plan &&
-                                                 (!plan->model || plan->model->file_count == 0 ||
-                                                  (!plan->appends && !plan->is_delta))};
+    *kind = (hf_record_kind){
+        .base = {plan->timestamp_column ? newest_first : NULL, keep, false, pack_record, NULL,
+                 hf_record_kind_settle, hf_record_kind_encode, NULL, NULL},
+        .plan = plan,
+        .columns = columns,
+        .treatments = treatments,
+        .deletes_nulls = hf_import_has_older_cells(plan) && !options->ignore_nulls,
+        .learns_time_spelling =
+            !options->shard.plan &&
+            (!plan->model || plan->model->file_count == 0 || (!plan->appends && !plan->is_delta))};
     *out = &kind->base;
-    return kind->deletes_nulls && schema->import.flatten ? list_nested_columns(kind, err) : HF_OK;
+    return kind->deletes_nulls && plan->writes_markers && schema->import.flatten
+               ? list_nested_columns(kind, err)
+               : HF_OK;
 }

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "loader/import/record_kind.h"
 #include "loader/input/found_names.h"
+#include "query/key_cells.h"
+#include "table/transform.h"
 
 /* The new schema's columns, each with its number in the input. */
 typedef struct column_list {
@@ -56,7 +58,7 @@ static void warn_of_renamed_column(const hf_record_kind *kind)
         added = seen[i].in_text && seen[i].id >= plan->schema.column_count ? seen[i].name : NULL;
     for (size_t id = 0; added && plan->writes_markers && id < plan->inherited_columns; id++) {
         const hf_column *column = &plan->schema.columns[id];
-        if (column->dropped || hf_recipe_find_part(&plan->schema.recipe, column->name) >= 0)
+        if (column->dropped || hf_key_part_of_column(&plan->schema, column) >= 0)
             continue;
         if (hf_columns_find_seen(kind->columns, (hf_column_id)id))
             shares_values = true;
@@ -92,8 +94,7 @@ static void add_column(const hf_record_kind *kind, hf_column_id id, column_list 
     const hf_import_plan *plan = kind->plan;
     const hf_seen_column *seen = hf_columns_find_seen(kind->columns, id);
     const char *unnamed = "";
-    hf_column column = {
-        .name = unnamed, .family = plan->schema.families[0].name, .qualifier = unnamed};
+    hf_column column = {.name = unnamed, .family = plan->default_family, .qualifier = unnamed};
     if (id < plan->schema.column_count)
         column = plan->schema.columns[id];
     if (seen && id >= plan->inherited_columns) {
@@ -155,6 +156,7 @@ static int compare_places(const void *a, const void *b)
 static size_t sort_stored_columns(const hf_schema *schema, const column_list *list, hf_arena *arena,
                                   ranked_column *ranked)
 {
+    bool is_hashed = !hf_transform_is_invertible(&schema->recipe.transform);
     size_t count = 0;
     for (size_t i = 0; i < list->count; i++) {
         const hf_column *column = &list->columns[i];
@@ -164,7 +166,8 @@ static size_t sort_stored_columns(const hf_schema *schema, const column_list *li
             HF_ARENA_DUP(arena, uint8_t, column->qualifier, len, HF_ROW_READ_SLACK), len};
         if (!column->dropped && qualifier.data)
             ranked[count++] =
-                (ranked_column){{qualifier, family ? (size_t)(family - schema->families) : 0},
+                (ranked_column){{qualifier, family ? (uint32_t)(family - schema->families) : 0,
+                                 is_hashed && hf_key_part_of_column(schema, column) >= 0},
                                 list->ids[i],
                                 column->name};
     }

@@ -7,6 +7,7 @@
 #include "base/key.h"
 #include "hbase/root.h"
 #include "query/decoding.h"
+#include "query/key_cells.h"
 #include "query/visibility.h"
 #include "table/folder.h"
 #include "table/logical_key.h"
@@ -93,7 +94,7 @@ hf_status hf_rekey_open(hf_source **out, const hf_env *env, const hf_import_opti
 /* Under a hash, only its key columns can tell a row's key. */
 typedef struct key_column {
     hf_key place;
-    bool is_visible;
+    int64_t visible_at; /* The timestamp of its visible cell, or INT64_MIN. */
     int64_t deleted_up_to;
 } key_column;
 
@@ -108,8 +109,9 @@ typedef struct rekeying {
 
     hf_buf stored_key;
     hf_buf key_memory;
-    hf_bytes logical_key; /* No `data` if it cannot be had. */
-    hf_iter *key_finder;  /* If the source is hashed. */
+    hf_bytes logical_key;               /* No `data` if it cannot be had. */
+    hf_iter *key_finder;                /* If the source is hashed. */
+    hf_buf key_texts[HF_MAX_KEY_PARTS]; /* The values of the row's key cells. */
 
     size_t added_parts; /* 0 unless the new table is hashed, and the source is not. */
     key_column key_columns[HF_MAX_KEY_PARTS];
@@ -141,9 +143,10 @@ static hf_status find_key_part(rekeying *r, size_t part, hf_error *err)
     while (status == HF_OK && (status = hf_iter_next(r->key_finder, &cell, err)) == HF_OK) {
         if (!hf_bytes_equal(cell.key.row, place.row) || !is_in_column(&cell.key, &place))
             return HF_END;
-        if (cell.key.type == HF_TYPE_PUT)
-            return hf_logical_key_add_part(&r->schema->recipe, part, cell.value,
-                                           r->schema->import.time_format, &r->key_memory, err);
+        if (cell.key.type == HF_TYPE_PUT) {
+            hf_buf_set(&r->key_texts[part], cell.value);
+            return hf_buf_status(&r->key_texts[part], err);
+        }
     }
     return status;
 }
@@ -155,13 +158,17 @@ static hf_status start_row(rekeying *r, hf_bytes stored_key, hf_error *err)
     r->newest_visible = INT64_MIN;
     hf_visibility_start_row(&r->visibility);
     for (size_t part = 0; part < r->added_parts; part++)
-        r->key_columns[part] = (key_column){r->key_columns[part].place, false, INT64_MIN};
+        r->key_columns[part] = (key_column){r->key_columns[part].place, INT64_MIN, INT64_MIN};
     hf_status status = hf_buf_status(&r->stored_key, err);
     if (status == HF_OK && r->key_finder) {
-        r->key_memory.len = 0;
-        for (size_t part = 0; status == HF_OK && part < r->schema->recipe.part_count; part++)
+        hf_bytes texts[HF_MAX_KEY_PARTS] = {0};
+        for (size_t part = 0; status == HF_OK && part < r->schema->recipe.part_count; part++) {
             status = find_key_part(r, part, err);
-        r->logical_key = status == HF_OK ? hf_buf_view(&r->key_memory) : (hf_bytes){0};
+            texts[part] = hf_buf_view(&r->key_texts[part]);
+        }
+        if (status == HF_OK &&
+            hf_key_cells_rebuild(r->schema, texts, hf_buf_view(&r->stored_key), &r->key_memory))
+            r->logical_key = hf_buf_view(&r->key_memory);
     } else if (status == HF_OK) {
         hf_transform_invert(&r->schema->recipe, hf_buf_view(&r->stored_key), &r->key_memory,
                             &r->logical_key);
@@ -171,7 +178,7 @@ static hf_status start_row(rekeying *r, hf_bytes stored_key, hf_error *err)
 
 static hf_status deliver(rekeying *r, hf_cell cell, hf_error *err)
 {
-    cell.key.row = r->logical_key;
+    cell.key.row = r->plan->has_stored_keys ? hf_buf_view(&r->stored_key) : r->logical_key;
     hf_status status = r->sink->add(r->sink->context, r->batch, &(hf_record){.cell = &cell}, err);
     size_t bytes = cell.key.row.len + cell.key.qualifier.len + cell.value.len;
     r->bytes_passed += bytes;
@@ -198,15 +205,9 @@ static hf_status check_key_cell(rekeying *r, size_t part, hf_bytes value, hf_err
     hf_status status = split_key(r, parts, err);
     if (status != HF_OK)
         return status;
-    bool agrees = hf_bytes_equal(value, parts[part]);
-    if (schema->recipe.parts[part].type != HF_PART_TEXT) {
-        r->text.len = 0;
-        agrees = hf_logical_key_add_part(&schema->recipe, part, value, schema->import.time_format,
-                                         &r->text, NULL) == HF_OK &&
-                 hf_bytes_equal(hf_buf_view(&r->text), parts[part]);
-    }
-    if (agrees)
-        return HF_OK;
+    hf_buf_set(&r->key_texts[part], value);
+    if (hf_key_cell_spells_part(schema, part, r->logical_key, value))
+        return hf_buf_status(&r->key_texts[part], err);
     return hf_fail(
         err, HF_ERR_INPUT,
         "the column '%s' is needed for the key, but holds something else; give --key another name",
@@ -225,7 +226,7 @@ static hf_status watch_key_columns(rekeying *r, const hf_cell *cell, hf_error *e
         bool of_family = cell->key.type == HF_TYPE_DELETE_FAMILY ||
                          cell->key.type == HF_TYPE_DELETE_FAMILY_VERSION;
         if (in_column && is_visible) {
-            column->is_visible = true;
+            column->visible_at = cell->key.timestamp;
             status = check_key_cell(r, part, cell->value, err);
         } else if (in_column ||
                    (of_family && hf_bytes_equal(cell->key.family, column->place.family))) {
@@ -248,12 +249,15 @@ static hf_status add_key_cells(rekeying *r, hf_error *err)
     for (size_t part = 0; status == HF_OK && part < r->added_parts; part++) {
         const key_column *column = &r->key_columns[part];
         r->text.len = 0;
-        hf_key_part_append_text(&r->plan->schema.recipe.parts[part], parts[part], &r->text);
+        if (column->visible_at == INT64_MIN)
+            hf_key_part_append_text(&r->plan->schema.recipe.parts[part], parts[part], &r->text);
+        else
+            hf_buf_append(&r->text, hf_buf_view(&r->key_texts[part]));
         hf_cell cell = {column->place, hf_buf_view(&r->text), {0}, 0};
         cell.key.timestamp = is_hidden ? 0 : HF_MAX(r->newest_visible, column->deleted_up_to + 1);
         cell.key.type = HF_TYPE_PUT;
         status = hf_buf_status(&r->text, err);
-        if (status == HF_OK && !column->is_visible)
+        if (status == HF_OK && (is_hidden || column->visible_at < r->newest_visible))
             status = deliver(r, cell, err);
         cell.key.type = HF_TYPE_DELETE;
         if (status == HF_OK && is_hidden)
@@ -272,11 +276,17 @@ static hf_status take_cell(rekeying *r, const hf_cell *cell, hf_error *err)
     }
     if (status != HF_OK)
         return status;
-    /* Markers in a row that never had a value hide nothing, except in a delta. */
-    if (!r->logical_key.data && cell->key.type != HF_TYPE_PUT && !r->plan->is_delta)
-        return HF_OK;
-    if (!r->logical_key.data)
-        return hf_fail(err, HF_ERR_INPUT, "its logical key cannot be had back");
+    const hf_import_plan *plan = r->plan;
+    if (!r->logical_key.data && cell->key.type == HF_TYPE_PUT)
+        return hf_fail(err, HF_ERR_INPUT, "its logical key cannot be had back%s",
+                       r->key_finder ? ", since the key's columns do not hash to it" : "");
+    /* Markers in a row that never had a value hide nothing, unless they go into another table. */
+    if (!r->logical_key.data && !plan->has_stored_keys)
+        return plan->is_delta || plan->writes_markers
+                   ? hf_fail(err, HF_ERR_INPUT,
+                             "the logical key of this delete cannot be had back, so it can go only "
+                             "where keys are hashed too")
+                   : HF_OK;
     status = r->added_parts ? watch_key_columns(r, cell, err) : HF_OK;
     return status == HF_OK ? deliver(r, *cell, err) : status;
 }
@@ -338,5 +348,7 @@ hf_status hf_rekey_read(hf_source *source, const hf_import_plan *plan, const hf_
     hf_buf_free(&r.stored_key);
     hf_buf_free(&r.key_memory);
     hf_buf_free(&r.text);
+    for (size_t part = 0; part < HF_MAX_KEY_PARTS; part++)
+        hf_buf_free(&r.key_texts[part]);
     return status;
 }

@@ -2,7 +2,7 @@
 
 #include "base/time.h"
 #include "base/units.h"
-#include "table/transform.h"
+#include "query/key_cells.h"
 
 static const char *fate_of_duplicates(const hf_import_plan *plan)
 {
@@ -14,6 +14,17 @@ static const char *fate_of_duplicates(const hf_import_plan *plan)
                                                              : "the last of each was kept";
 }
 
+static bool keeps_family_settings(const hf_import_plan *plan)
+{
+    const hf_schema *source = &plan->source->schema;
+    for (size_t i = 0; i < source->family_count; i++) {
+        const hf_family *was = &source->families[i];
+        if (!hf_family_same_settings(was, hf_schema_find_family(&plan->schema, hf_str(was->name))))
+            return false;
+    }
+    return true;
+}
+
 void hf_import_warn_of_contents(const hf_import_plan *plan, const hf_import_report *report,
                                 const char *duplicate)
 {
@@ -22,8 +33,7 @@ void hf_import_warn_of_contents(const hf_import_plan *plan, const hf_import_repo
     if (report->input.records == 0)
         hf_notify(warnings, "the input has no records");
     /* A source's hidden cells were hidden before. */
-    if (plan->source && !plan->options->families.common_settings &&
-        plan->options->families.specs.count == 0)
+    if (plan->source && keeps_family_settings(plan))
         return;
     if (report->duplicates > 0 && !plan->source)
         hf_notify(warnings, "%s, such as the key '%s'; %s",
@@ -39,33 +49,48 @@ void hf_import_warn_of_contents(const hf_import_plan *plan, const hf_import_repo
                   "%s beyond the versions that are kept, and no read will show them; "
                   "--max-versions keeps more",
                   hf_show_plural(counts->surplus_cells, "older cell").text);
-    if (plan->reads_cells && !plan->model &&
-        !hf_transform_is_invertible(&plan->schema.recipe.transform))
+}
+
+hf_status hf_import_judge_keyless_rows(const hf_import_plan *plan, uint64_t count, hf_error *err)
+{
+    const hf_schema *schema = &plan->schema;
+    if (count == 0)
+        return HF_OK;
+    if (!plan->model || plan->has_stored_keys || schema->recipe.part_count == 0) {
         hf_notify(
-            warnings,
+            &plan->env->warnings,
             "a hashed key cannot be had back from these cells, so scans will need --stored-keys");
+        return HF_OK;
+    }
+    const hf_column *column = hf_key_cell_column(schema, 0);
+    return hf_fail(
+        err, HF_ERR_INPUT,
+        "the table hashes its keys, so each row needs a cell for each column of its key, "
+        "such as %s:%s; %s came without",
+        column->family, hf_show(hf_str(column->qualifier)).text, hf_show_plural(count, "row").text);
+}
+
+void hf_import_warn_of_small_time(const hf_import_plan *plan, const char *column, int64_t ms)
+{
+    const int64_t day_ms = 86400000;
+    if (!plan->schema.import.time_format && ms >= 0 && ms < day_ms)
+        hf_notify(&plan->env->warnings,
+                  "'%s' has small numbers, which were taken for milliseconds on 1 January 1970; "
+                  "--time-format ms says that is meant",
+                  column);
 }
 
 void hf_import_warn_of_timestamps(const hf_import_plan *plan, int64_t oldest)
 {
-    const int64_t day_ms = 86400000;
-
+    if (plan->source && plan->source->last_timestamp > 0 && plan->appends)
+        oldest = plan->source->last_timestamp;
     if (plan->writes_markers && oldest < plan->model->last_timestamp)
         hf_notify(&plan->env->warnings,
                   "timestamps go back to %s, before that of an earlier load (%s), whose cells will "
                   "hide these",
                   hf_show_time(oldest).text, hf_show_time(plan->model->last_timestamp).text);
-    if (plan->timestamp_column && !plan->schema.import.time_format && oldest < day_ms)
-        hf_notify(&plan->env->warnings,
-                  "'%s' has small numbers, which were taken for milliseconds on 1 January 1970; "
-                  "--time-format ms says that is meant",
-                  plan->timestamp_column->name);
-    /* These are the seconds from 2001 to 2036. */
-    if (!plan->timestamp_column && oldest >= 1000000000 && oldest < 2100000000)
-        hf_notify(&plan->env->warnings,
-                  "--timestamp is in milliseconds, so the cells are dated %s; if it was in "
-                  "seconds, add 000",
-                  hf_show_time(oldest).text);
+    if (plan->timestamp_column)
+        hf_import_warn_of_small_time(plan, plan->timestamp_column->name, oldest);
 }
 
 void hf_import_warn_of_skew(const hf_import_plan *plan, const hf_import_report *report,

@@ -78,7 +78,11 @@ static hf_status write_batch(void *context, void *job_memory, hf_error *err)
     hf_report_progress(pass->plan->env, pass->writer ? "writing" : "checking", job->bytes_passed,
                        hf_sorter_totals(pass->sorter)->bytes);
     pass->unwritten_bytes += pass->writer ? 0 : disk_bytes(&job->memory.batch);
-    return pass->writer ? hf_region_writer_append(pass->writer, &job->memory.batch, err) : HF_OK;
+    hf_status status =
+        pass->kind->review ? pass->kind->review(pass->kind, &job->sorted, total, err) : HF_OK;
+    return status == HF_OK && pass->writer
+               ? hf_region_writer_append(pass->writer, &job->memory.batch, err)
+               : status;
 }
 
 static void release_job(void *job_memory)

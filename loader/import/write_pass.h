@@ -8,7 +8,7 @@
 
 typedef struct hf_write_pass {
     const hf_import_plan *plan;
-    const hf_import_kind *kind;
+    hf_import_kind *kind;
     const hf_schema *schema;
     hf_sorter *sorter;
     hf_region_writer *writer; /* NULL in a dry run. */

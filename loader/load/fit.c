@@ -1,12 +1,8 @@
 #include "loader/load/fit.h"
 
+#include "loader/intake_schema.h"
 #include "table/logical_key.h"
 #include "table/transform.h"
-
-static bool says_nothing(const hf_recipe *recipe)
-{
-    return recipe->part_count == 0 && recipe->transform.kind == HF_TRANSFORM_NONE;
-}
 
 static hf_status check_families(const hf_schema *table, const hf_schema *source, hf_error *err)
 {
@@ -56,7 +52,7 @@ static hf_status fit_recipe(const hf_manifest *table, const hf_manifest *source,
 {
     const hf_recipe *theirs = &source->schema.recipe;
     bool keeps_rows = !replace && table->file_count > 0;
-    if (says_nothing(recipe) && !keeps_rows) {
+    if (hf_recipe_says_nothing(recipe) && !keeps_rows) {
         *recipe = *theirs;
         return HF_OK;
     }
@@ -64,43 +60,8 @@ static hf_status fit_recipe(const hf_manifest *table, const hf_manifest *source,
         return hf_fail(err, HF_ERR_CONFLICT,
                        "a table with --transform %s can only be replaced whole",
                        hf_transform_name(&recipe->transform).text);
-    return says_nothing(theirs) ? check_rows(recipe, source, err)
-                                : hf_recipe_check_same(recipe, theirs, err);
-}
-
-static bool share_cells(const hf_column *a, const hf_column *b)
-{
-    return strcmp(a->family, b->family) == 0 && strcmp(a->qualifier, b->qualifier) == 0;
-}
-
-static hf_status refuse_column(const hf_column *ours, const hf_column *theirs, hf_error *err)
-{
-    return hf_fail(err, HF_ERR_CONFLICT,
-                   "the table stores the column '%s' as %s in %s:%s, and the source stores '%s' as "
-                   "%s in %s:%s",
-                   ours->name, hf_value_type_names[ours->type], ours->family, ours->qualifier,
-                   theirs->name, hf_value_type_names[theirs->type], theirs->family,
-                   theirs->qualifier);
-}
-
-/* There is room for one more. */
-static hf_status merge_column(hf_schema *schema, const hf_column *theirs, hf_error *err)
-{
-    hf_column *ours = hf_schema_find_column(schema, hf_str(theirs->name));
-    if (ours && theirs->dropped)
-        return HF_OK;
-    for (size_t i = 0; !ours && !theirs->dropped && i < schema->column_count; i++) {
-        if (!schema->columns[i].dropped && share_cells(&schema->columns[i], theirs))
-            ours = &schema->columns[i];
-    }
-    if (!ours || ours->dropped) {
-        *(ours ? ours : &schema->columns[schema->column_count++]) = *theirs;
-        return HF_OK;
-    }
-    if (ours->type != theirs->type || !share_cells(ours, theirs))
-        return refuse_column(ours, theirs, err);
-    ours->json = hf_json_type_merge(ours->json, theirs->json);
-    return HF_OK;
+    return hf_recipe_says_nothing(theirs) ? check_rows(recipe, source, err)
+                                          : hf_recipe_check_same(recipe, theirs, err);
 }
 
 hf_status hf_load_fit(const hf_manifest *table, const hf_manifest *source, bool replace,
@@ -113,22 +74,7 @@ hf_status hf_load_fit(const hf_manifest *table, const hf_manifest *source, bool 
         status = fit_recipe(table, source, replace, &schema->recipe, err);
     if (status != HF_OK)
         return status;
-    if (theirs->column_count > 0 && (replace || table->file_count == 0)) {
-        schema->column_count = 0;
-        schema->has_unlisted_columns = false;
-        schema->import = theirs->import;
-    }
-    schema->has_unlisted_columns |= theirs->has_unlisted_columns;
-    schema->columns =
-        HF_ARENA_DUP(arena, hf_column, schema->columns, schema->column_count, theirs->column_count);
-    if (!schema->columns)
-        return hf_fail_nomem(err);
-    if (schema->column_count == 0) {
-        for (size_t i = 0; i < theirs->column_count; i++)
-            schema->columns[schema->column_count++] = theirs->columns[i];
-        return HF_OK;
-    }
-    for (size_t i = 0; status == HF_OK && i < theirs->column_count; i++)
-        status = merge_column(schema, &theirs->columns[i], err);
-    return status;
+    if (theirs->column_count > 0 && (replace || table->file_count == 0))
+        hf_intake_forget_columns(schema, theirs);
+    return hf_intake_merge_columns(schema, theirs, arena, err);
 }

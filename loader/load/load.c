@@ -158,7 +158,7 @@ static hf_status count_rows(const load *l, uint64_t *rows, hf_error *err)
     if (!table || !intake->replace)
         return HF_OK;
     hf_source_manifest(l->source)->schema = l->schema;
-    uint64_t enough = (hf_manifest_most_rows(table) * (100 - intake->max_shrink) + 99) / 100;
+    uint64_t enough = (hf_count_rows_at_most(table) * (100 - intake->max_shrink) + 99) / 100;
     return hf_source_count_rows(l->source, l->env->now_ms, enough, rows, err);
 }
 
@@ -189,6 +189,8 @@ static hf_status commit(load *l, const char *digest, hf_error *err)
                         .digest = digest,
                         .default_timestamp = source->last_timestamp,
                         .is_delta = source->is_delta && (is_new || l->options->intake.replace)};
+    intake.is_own_source =
+        hf_intake_is_own_source(l->env->fs, hf_source_path(l->source), hf_change_table(l->change));
     rank_sequences(files, intake.file_count);
     for (size_t i = 0; i < intake.file_count; i++) {
         l->report->cells += files[i].summary.cells;

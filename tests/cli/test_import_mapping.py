@@ -182,6 +182,42 @@ def test_delete_hides_only_older_versions(table):
     assert hfile("export", table).out == "id,at,v\nb,3,new\n"
 
 
+def test_newer_null_hides_an_older_version(table, tmp_path):
+    text = "id,at,v,w\na,1,old,NA\na,2,NA,NA\nb,1,NA,x\n"
+    options = ["--key=id", "--timestamp-column=at", "--drop=at", "--null=NA"]
+    import_text(table, text, *options)
+    assert [cell[:4] for cell in cells(table) if cell[1] != "d:id"] == [
+        ("a", "d:v", 2, "DeleteColumn"),
+        ("a", "d:v", 1, "Put"),
+        ("b", "d:w", 1, "Put"),
+    ]
+    import_text(tmp_path / "kept", text, *options, "--ignore-nulls")
+    assert hfile("get", tmp_path / "kept", "a").records == [{"id": "a", "v": "old"}]
+
+
+@pytest.mark.parametrize(
+    ("options", "stored"),
+    [
+        (["--map=a=d:x", "--drop=A"], [("d:x", 5, "1")]),
+        (["--drop=a", "--drop=A"], [("d:id", 5, "k")]),
+        (["--timestamp-column=a", "--drop=A"], [("d:a", 1, "1")]),
+    ],
+)
+def test_options_for_columns_that_differ_in_letter_case(table, options, stored):
+    at = [] if "--timestamp-column=a" in options else ["--timestamp=5"]
+    import_text(table, "id,a,A\nk,1,2\n", "--key=id", *options, *at)
+    assert [(column, time, value) for _, column, time, _, value in cells(table)] == stored
+
+
+def test_remembered_options_can_be_unset(table):
+    text = '{"id":"k","a":{"b":1}}'
+    import_text(table, text, "--key=id", "--null=NA", "--flatten", "--keep-key-columns")
+    import_text(table, text, "--replace", "--unset=flatten", "--unset=keep-key-columns")
+    import_text(table, "id,v\nk,NA\n", "--append", "--unset=null")
+    assert columns(table) == [("k", "d:a", '{"b":1}'), ("k", "d:v", "NA")]
+    assert "ttl-column" in import_text(table, text, "--append", "--unset=ttl", code=2)["error"]
+
+
 BAD = b"id,a\n1,x\n2\n3,x\n,y\n4,\xe9\n"
 
 
@@ -263,6 +299,10 @@ def test_times_that_look_mistaken(tmp_path):
         return import_text(tmp_path / name, "id,at\nk,46023\n", "--key=id", *options)["warnings"][0]
 
     assert "1 January 1970" in warning("a", "--timestamp-column", "at")
+    assert (
+        "1 January 1970"
+        in import_text(tmp_path / "k", "at\n2008\n", "--key=at:time")["warnings"][0]
+    )
     assert "if it was in seconds" in warning("b", "--timestamp", 1767225600)
     options = ["--timestamp-column", "at", "--time-format", "s"]
     assert "not a time" in failure(tmp_path / "c", "id,at\nk,1767225600000\n", *options)

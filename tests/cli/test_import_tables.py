@@ -100,6 +100,21 @@ def test_replace_with_a_new_first_family_moves_unmapped_columns_there(table):
     assert [line.split("\t")[1:3] for line in lines] == [["cf", "w"], ["d", "value"]]
 
 
+@pytest.mark.parametrize(("mapping", "family"), [([], "e"), (["--map=x=e:x"], "d")])
+def test_second_feed_goes_to_its_own_family(table, mapping, family):
+    text = "id,v,n,w,x\n1,a,2,b,c\n"
+    import_text(table, text, "--append", "--family=e", "--type=n=i32", *mapping)
+    import_text(table, text, "--append")
+    lines = hfile("get", table, 1, "--format", "cells").out.splitlines()
+    places = {":".join(line.split("\t")[1:3]) for line in lines}
+    assert places == {"d:value", f"{family}:n", f"{family}:w", "e:x"}
+
+
+@pytest.mark.parametrize("option", ["--drop=a,b", "--type=a=i32,b=i32", "--map=a=d:x,b=d:y"])
+def test_list_of_columns_for_an_empty_table_warns(tmp_path, option):
+    assert "one column each" in hfile("table", "create", tmp_path / "t", option).err
+
+
 @pytest.mark.parametrize("text", ["", "id,v\n", feed(4)])
 def test_replace_that_loses_over_half_fails(table, text):
     assert "--max-shrink" in refusal(table, text, "--replace")

@@ -24,6 +24,13 @@ def test_job_with_hadoop_properties_and_our_split_options(tmp_path):
     assert {family["compression"] for family in manifest(tmp_path / "out")["families"]} == {"gz"}
 
 
+def test_qualifiers_that_differ_in_letter_case(tmp_path):
+    options = ["-Dimporttsv.columns=HBASE_ROW_KEY,d:a,d:A", "-Dimporttsv.timestamp=5"]
+    importtsv(tmp_path, "k\tlow\tUP\n", *options)
+    raw = hfile("scan", tmp_path / "out", "--raw").out
+    assert raw == "k\td\tA\t5\tPut\tUP\nk\td\ta\t5\tPut\tlow\n"
+
+
 def test_crlf_is_one_line_end_wherever_the_input_is_cut(tmp_path):
     # Lines of 5 bytes after one of 5 to 9, so that one of the files has a CR at any given place.
     for shift in range(5):

@@ -322,7 +322,7 @@ static void a_table_that_is_being_dropped_acknowledges_no_write(void **state)
 static void a_refused_change_leaves_the_value_that_it_read(void **state)
 {
     (void)state;
-    static uint8_t zeros[HF_MAX_WRITTEN_CELL_LEN - 1];
+    static uint8_t zeros[HF_MAX_VALUE_LEN - 1];
     fake_fs *fs = new_table();
     hf_env env = env_of(fs);
     write_rows(&env, "a1");
