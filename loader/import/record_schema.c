@@ -45,6 +45,47 @@ static hf_status check_named_columns_came(const hf_record_kind *kind, hf_error *
     return HF_OK;
 }
 
+/* Whether one of the options is `name`, alone or before an equals sign. */
+static bool is_named_in(hf_strings options, const char *name)
+{
+    size_t len = strlen(name);
+    for (size_t i = 0; i < options.count; i++) {
+        const char *option = options.items[i];
+        if (option && strncmp(option, name, len) == 0 && (!option[len] || option[len] == '='))
+            return true;
+    }
+    return false;
+}
+
+/* An option's `A` is taken for the table's `a` before the input can show that it has both. */
+static hf_status check_options_hit(const hf_record_kind *kind, hf_error *err)
+{
+    const hf_import_options *options = kind->plan->options;
+    const char *roles[] = {options->values.timestamp_column, options->values.ttl_column,
+                           options->values.delete_if};
+    const hf_strings lists[] = {options->columns.drops,
+                                options->columns.maps,
+                                options->columns.types,
+                                {roles, HF_COUNT(roles)}};
+    size_t count;
+    const hf_seen_column *seen = hf_columns_seen(kind->columns, &count);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t list = 0;
+             seen[i].id >= kind->plan->schema.column_count && list < HF_COUNT(lists); list++) {
+            const hf_column *taken =
+                is_named_in(lists[list], seen[i].name)
+                    ? hf_schema_find_column(&kind->plan->schema, hf_str(seen[i].name))
+                    : NULL;
+            if (taken)
+                return hf_fail(err, HF_ERR_INPUT,
+                               "an option names '%s', which could be the table's column '%s' or "
+                               "the input's new one; give one of them another name",
+                               seen[i].name, taken->name);
+        }
+    }
+    return HF_OK;
+}
+
 /* A feed that renames a column would otherwise split its values over two, unseen. */
 static void warn_of_renamed_column(const hf_record_kind *kind)
 {
@@ -212,6 +253,8 @@ hf_status hf_record_kind_settle(hf_import_kind *base, hf_schema *schema, hf_erro
     hf_record_kind *kind = (hf_record_kind *)base;
     hf_import_plan *plan = kind->plan;
     hf_status status = check_named_columns_came(kind, err);
+    if (status == HF_OK)
+        status = check_options_hit(kind, err);
     if (status != HF_OK)
         return status;
     warn_of_renamed_column(kind);

@@ -209,6 +209,13 @@ def test_options_for_columns_that_differ_in_letter_case(table, options, stored):
     assert [(column, time, value) for _, column, time, _, value in cells(table)] == stored
 
 
+def test_option_that_could_mean_an_old_column_or_a_new_one(table):
+    import_text(table, "id,a\nk,1\n", "--key=id")
+    assert "could be the table's" in failure(table, "id,a,A\nk,1,2\n", "--replace", "--drop=A")
+    import_text(table, "id,A,b\nk,1,2\n", "--replace", "--drop=A")
+    assert columns(table) == [("k", "d:b", "2")]
+
+
 def test_remembered_options_can_be_unset(table):
     text = '{"id":"k","a":{"b":1}}'
     import_text(table, text, "--key=id", "--null=NA", "--flatten", "--keep-key-columns")

@@ -6,7 +6,7 @@ import subprocess
 import time
 
 import pytest
-from support import command, contents, hfile, import_text, manifest
+from support import ROOT, command, contents, hfile, import_text, manifest
 
 ROWS = "id,n\n" + "".join(f"{n},1\n" for n in range(1, 21))
 CELLS = ["--input-format", "cells"]
@@ -65,6 +65,11 @@ def test_appended_source_that_is_expired_or_outranked_warns(make):
     said = warnings(old, "--append", "-o", make("t", ROWS, "--key=id", "--ttl=1d"))
     assert "20 cells expired on arrival" in said
     assert "whose cells will hide these" in said
+
+
+def test_snapshot_that_has_expired_since_warns(tmp_path):
+    snapshot = ROOT / "tests/fixtures/root/.hbase-snapshot/sessions"
+    assert "--ttl forever" in warnings(snapshot, "--now=2100-01-01", "-o", tmp_path / "t")
 
 
 def test_replaced_table_keeps_its_settings_and_takes_the_columns(make):
