@@ -118,11 +118,11 @@ static hf_status make_text(const export_run *run, export_job *job, hf_error *err
         hf_rows_free(job->rows);
         job->rows = NULL;
     }
-    const hf_export_compression *compression = run->request->compression;
+    const hf_file_compression *compression = run->request->compression;
     job->member.len = 0;
     /* The first makes a member even of nothing: an empty file is not a compressed one. */
     if (compression && (job->text.len > 0 || job->stretch == 0))
-        return hf_export_compress(compression, hf_buf_view(&job->text), &job->member, err);
+        return hf_compress_member(compression, hf_buf_view(&job->text), &job->member, err);
     return HF_OK;
 }
 

@@ -4,15 +4,15 @@
 #define HF_LOADER_EXPORT_H
 
 #include "base/env.h"
-#include "loader/export_compression.h"
+#include "loader/output/compression.h"
 #include "query/printer.h"
 #include "query/source.h"
 
 typedef struct hf_export_request {
     hf_source *source;
     const hf_query *query;
-    const hf_print_options *print;            /* NULL: the rows are only counted. */
-    const hf_export_compression *compression; /* May be NULL. */
+    const hf_print_options *print;          /* NULL: the rows are only counted. */
+    const hf_file_compression *compression; /* May be NULL. */
     hf_file *out;
 } hf_export_request;
 

@@ -7,6 +7,7 @@
 #include "server/hbase_names.h"
 #include "table/admin.h"
 #include "table/change.h"
+#include "table/mapping.h"
 
 hf_family hf_ddl_family(hf_bytes name, hf_arena *arena)
 {
@@ -193,7 +194,9 @@ static hf_status set_families(void *context, hf_manifest *manifest, hf_error *er
         if (was_framed && family->file.compression == HF_COMPRESSION_ZSTD)
             family->file.compression = HF_COMPRESSION_ZSTD_FRAMED;
     }
-    return wanted->drops_families ? drop_unlisted_families(manifest, &wanted->listed, err) : HF_OK;
+    hf_status status =
+        wanted->drops_families ? drop_unlisted_families(manifest, &wanted->listed, err) : HF_OK;
+    return status == HF_OK ? hf_schema_check_keys_last(&manifest->schema, err) : status;
 }
 
 hf_status hf_ddl_alter(hf_service *service, hf_bytes table, const hf_buf *families,

@@ -134,7 +134,7 @@ static void report(cli_run *run, const hf_advice *advice)
     cli_report_count(run, "window", advice->window);
 }
 
-static hf_status present(cli_run *run, const hf_advice *advice, hf_export_file *page, hf_error *err)
+static hf_status present(cli_run *run, const hf_advice *advice, hf_output_file *page, hf_error *err)
 {
     hf_buf text = {0};
     hf_status status = HF_OK;
@@ -144,7 +144,7 @@ static hf_status present(cli_run *run, const hf_advice *advice, hf_export_file *
         if (status == HF_OK)
             status = hf_file_write(page->file, hf_buf_view(&text), err);
         if (status == HF_OK)
-            status = hf_export_file_commit(page, err);
+            status = hf_output_file_commit(page, err);
     }
     text.len = 0;
     hf_advice_append_text(advice, &text);
@@ -160,7 +160,7 @@ static hf_status run_advise(cli_run *run, void *parsed, hf_error *err)
 {
     advise_args *args = parsed;
     hf_advice advice = {0};
-    hf_export_file page = {0};
+    hf_output_file page = {0};
     if (args->recipe.key && hf_is_table(run->env.fs, run->operands.items[0]))
         return hf_fail(err, HF_ERR_INVALID, "%s is a table and has its key, so leave out --key",
                        run->operands.items[0]);
@@ -170,7 +170,7 @@ static hf_status run_advise(cli_run *run, void *parsed, hf_error *err)
                                   : advise_on_table(run, &advice, err);
     if (status == HF_OK)
         status = present(run, &advice, &page, err);
-    hf_export_file_close(&page);
+    hf_output_file_close(&page);
     hf_arena_free(&advice.arena);
     return status;
 }

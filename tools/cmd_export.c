@@ -12,12 +12,6 @@ typedef struct export_args {
     const char *output;
 } export_args;
 
-static bool has_ending(hf_bytes name, const char *ending)
-{
-    size_t len = strlen(ending);
-    return name.len >= len && hf_names_match(hf_bytes_skip(name, name.len - len), hf_str(ending));
-}
-
 static hf_status format_of_name(hf_bytes name, hf_format *format, hf_error *err)
 {
     static const struct {
@@ -29,11 +23,11 @@ static hf_status format_of_name(hf_bytes name, hf_format *format, hf_error *err)
     static const char *const FOREIGN[] = {".zip", ".tar",     ".tgz", ".7z",   ".lz4",  ".xlsx",
                                           ".xls", ".parquet", ".orc", ".avro", ".hfile"};
     for (size_t i = 0; i < HF_COUNT(KNOWN); i++) {
-        if (has_ending(name, KNOWN[i].ending))
+        if (hf_has_ending(name, KNOWN[i].ending))
             *format = KNOWN[i].format;
     }
     for (size_t i = 0; i < HF_COUNT(FOREIGN); i++) {
-        if (has_ending(name, FOREIGN[i]))
+        if (hf_has_ending(name, FOREIGN[i]))
             return hf_fail(err, HF_ERR_INVALID,
                            "export does not write %s files; end the name in .csv, .tsv, .jsonl or "
                            ".cells, and then perhaps .gz, .zst, .xz or .bz2",
@@ -55,12 +49,12 @@ static void report(cli_run *run, const hf_export_totals *totals, const char *pat
 }
 
 static hf_status export_source(cli_run *run, const export_args *args, hf_source *source,
-                               hf_export_file *out, hf_error *err)
+                               hf_output_file *out, hf_error *err)
 {
     double started = hf_monotonic_seconds();
     hf_bytes name = hf_str(args->output ? args->output : "");
     hf_query query;
-    hf_export_request request = {source, &query, .compression = hf_export_compression_of(&name)};
+    hf_export_request request = {source, &query, .compression = hf_file_compression_of(&name)};
     hf_format named = HF_FORMAT_CSV;
     hf_status status = cli_given(run, "format") ? HF_OK : format_of_name(name, &named, err);
     if (status == HF_OK)
@@ -73,7 +67,7 @@ static hf_status export_source(cli_run *run, const export_args *args, hf_source 
     bool terminal = out->is_standard_output && isatty(STDOUT_FILENO);
     hf_print_options print = cli_read_print_options(run, &args->read, named, terminal);
     /* A name that promises records must not get cells instead. */
-    if (!cli_given(run, "format") && (named != HF_FORMAT_CSV || has_ending(name, ".csv")))
+    if (!cli_given(run, "format") && (named != HF_FORMAT_CSV || hf_has_ending(name, ".csv")))
         print.format = named;
     request.print = &print;
     request.out = out->file;
@@ -82,7 +76,7 @@ static hf_status export_source(cli_run *run, const export_args *args, hf_source 
     hf_export_totals totals;
     status = hf_export(&run->env, &request, &totals, err);
     if (status == HF_OK)
-        status = hf_export_file_commit(out, err);
+        status = hf_output_file_commit(out, err);
     if (status == HF_OK)
         report(run, &totals, out->is_standard_output ? NULL : args->output,
                hf_monotonic_seconds() - started);
@@ -93,12 +87,12 @@ static hf_status run_export(cli_run *run, void *parsed, hf_error *err)
 {
     const export_args *args = parsed;
     hf_source *source = NULL;
-    hf_export_file out = {0};
+    hf_output_file out = {0};
     hf_status status =
         cli_source_open(&source, run, run->operands.items[0], &args->read.decoding, NULL, err);
     if (status == HF_OK)
         status = export_source(run, args, source, &out, err);
-    hf_export_file_close(&out);
+    hf_output_file_close(&out);
     hf_source_free(source);
     return status;
 }

@@ -1,6 +1,6 @@
-#include <strings.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "loader/load/pack.h"
 #include "tools/output_file.h"
@@ -9,11 +9,10 @@ typedef struct pack_args {
     const char *output;
 } pack_args;
 
-static hf_status open_archive(hf_export_file *out, const cli_run *run, const char *path,
+static hf_status open_archive(hf_output_file *out, const cli_run *run, const char *path,
                               hf_error *err)
 {
-    const char *ending = path ? strrchr(path, '.') : NULL;
-    if (ending && strcasecmp(ending, ".zip") == 0)
+    if (path && hf_has_ending(hf_str(path), ".zip"))
         return hf_fail(err, HF_ERR_INVALID,
                        "pack writes a tar archive; name it .tar, or .tar.gz or the like");
     hf_status status = cli_output_open(out, run, "-o", path, err);
@@ -27,14 +26,14 @@ static hf_status run_pack(cli_run *run, void *memory, hf_error *err)
 {
     const pack_args *args = memory;
     hf_source *source;
-    hf_export_file output = {0};
+    hf_output_file output = {0};
     hf_status status = hf_source_open(&source, run->env.fs, run->operands.items[0], NULL, err);
     if (status == HF_OK)
         status = open_archive(&output, run, args->output, err);
     if (status == HF_OK)
         status = hf_pack(&run->env, source, output.file, args->output, err);
     if (status == HF_OK)
-        status = hf_export_file_commit(&output, err);
+        status = hf_output_file_commit(&output, err);
     if (status == HF_OK) {
         const hf_manifest *manifest = hf_source_manifest(source);
         cli_report_count(run, "files", manifest->file_count);
@@ -42,7 +41,7 @@ static hf_status run_pack(cli_run *run, void *memory, hf_error *err)
         cli_summary(run, "Packed %s (%s)", hf_show_plural(manifest->file_count, "file").text,
                     hf_show_size(hf_manifest_bytes(manifest)).text);
     }
-    hf_export_file_close(&output);
+    hf_output_file_close(&output);
     hf_source_free(source);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "base/units.h"
+#include "query/key_cells.h"
 #include "query/query.h"
 #include "table/history.h"
 #include "tools/row_writing.h"
@@ -45,10 +46,10 @@ static hf_status read_assignment(const hf_schema *schema, hf_bytes word, hf_aren
     const hf_column *column = status == HF_OK ? hf_column_of_key(schema, &cell->key) : NULL;
     if (!column)
         return status;
-    if (hf_recipe_find_part(&schema->recipe, column->name) >= 0)
-        return hf_fail(err, HF_ERR_INVALID,
-                       "the column '%s' is part of the key; delete the row and put a new one",
-                       hf_show(hf_str(column->name)).text);
+    if (hf_key_part_of_column(schema, column) >= 0) {
+        hf_fail_key_column(column, err);
+        return HF_ERR_INVALID;
+    }
     hf_buf stored = {0};
     if (hf_value_encode(column->type, cell->value, &stored, err) != HF_OK) {
         hf_error_prefix(err, "%s", hf_show(hf_str(column->name)).text);

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "loader/export.h"
-#include "loader/export_file.h"
+#include "loader/output/file.h"
 #include "tools/read_options.h"
 
 typedef struct scan_args {
@@ -24,7 +24,7 @@ static hf_status run_scan(cli_run *run, void *parsed, hf_error *err)
     hf_print_options print = cli_read_screen_options(run, &args->read);
     hf_query query;
     hf_export_request request = {.query = &query, .print = args->count ? NULL : &print};
-    hf_export_file out = {0};
+    hf_output_file out = {0};
     hf_export_totals totals;
     /* One thread reads no further ahead than whoever takes the rows. */
     hf_env env = run->env;
@@ -36,13 +36,13 @@ static hf_status run_scan(cli_run *run, void *parsed, hf_error *err)
     if (status == HF_OK)
         status = cli_read_query(&query, run, &args->read, request.source, err);
     if (status == HF_OK)
-        status = hf_export_file_open(&out, NULL, err);
+        status = hf_output_file_open(&out, NULL, err);
     request.out = out.file;
     if (status == HF_OK)
         status = hf_export(&env, &request, &totals, err);
     if (status == HF_OK && args->count)
         status = print_count(totals.rows, err);
-    hf_export_file_close(&out);
+    hf_output_file_close(&out);
     hf_source_free(request.source);
     return status;
 }

@@ -3,6 +3,7 @@
 #include "tools/input_options.h"
 #include "tools/record_options.h"
 #include "tools/table_options.h"
+#include "tools/time_units.h"
 
 typedef struct shard_args {
     hf_import_options import;
@@ -23,8 +24,10 @@ static hf_status run_step(cli_run *run, hf_shard_step step, shard_args *args, hf
     import->input.paths = run->operands;
     import->input.format = "json";
     /* A sample may hold a record twice. */
-    if (plans)
+    if (plans) {
         import->on_duplicate = HF_DUPLICATE_USUAL;
+        cli_warn_of_time_unit(run, "--timestamp", import->timestamp);
+    }
     /* Only the caller can add up the bad records of all tasks. */
     cli_report_count(run, "max_errors", import->input.max_errors);
     hf_status status = require_output_and(run, plans ? "total-records" : "plan", err);

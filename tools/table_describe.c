@@ -4,6 +4,7 @@
 #include "base/time.h"
 #include "base/units.h"
 #include "hbase/places.h"
+#include "query/key_cells.h"
 #include "query/loose_files.h"
 #include "query/source.h"
 #include "table/hbase_statement.h"
@@ -52,7 +53,7 @@ static void append_schema(cli_run *run, const hf_schema *schema, hf_buf *line, h
     }
     for (size_t i = 0; i < schema->column_count; i++) {
         const hf_column *column = &schema->columns[i];
-        if (hf_recipe_find_part(&schema->recipe, column->name) >= 0)
+        if (hf_key_part_of_column(schema, column) >= 0)
             hf_buf_printf(line, "%s (key)", column->name);
         else if (column->dropped)
             hf_buf_printf(line, "%s (dropped)", column->name);

@@ -83,6 +83,12 @@ bool hf_names_match(hf_bytes a, hf_bytes b)
            u8_casecmp(a.data, a.len, b.data, b.len, NULL, UNINORM_NFC, &order) == 0 && order == 0;
 }
 
+bool hf_has_ending(hf_bytes name, const char *ending)
+{
+    size_t len = strlen(ending);
+    return name.len >= len && hf_names_match(hf_bytes_skip(name, name.len - len), hf_str(ending));
+}
+
 bool hf_cut(hf_bytes *rest, hf_bytes separator, hf_bytes *before)
 {
     hf_bytes all = *rest;

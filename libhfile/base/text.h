@@ -27,6 +27,9 @@ hf_bytes hf_trim(hf_bytes text);
 /* Whether two names are the same, letter case and outer spaces aside. */
 bool hf_names_match(hf_bytes a, hf_bytes b);
 
+/* Whether a file's name ends so, in any letter case. */
+bool hf_has_ending(hf_bytes name, const char *ending);
+
 /* Cuts `*rest` at its first `separator` and gives what stood before. Without one, gives all of it
  * and returns false. */
 bool hf_cut(hf_bytes *rest, hf_bytes separator, hf_bytes *before);

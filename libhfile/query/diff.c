@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "base/cancel.h"
+#include "query/key_cells.h"
 #include "query/rows.h"
+#include "table/logical_key.h"
 #include "table/transform.h"
 
 typedef struct side {
@@ -16,10 +18,17 @@ typedef struct side {
     hf_buf cells; /* Of hf_cell: those of `row`. */
 } side;
 
+typedef struct key_column {
+    const hf_schema *schema;
+    size_t part;
+    hf_bytes family;
+    hf_bytes qualifier;
+} key_column;
+
 typedef struct comparison {
     const hf_diff_request *request;
     hf_query query;
-    hf_column_ref key_cells[2 * HF_MAX_KEY_PARTS];
+    key_column key_cells[2 * HF_MAX_KEY_PARTS];
     size_t key_cell_count;
     side sides[2];
     hf_diff_counts *counts;
@@ -58,16 +67,18 @@ static void note_key_cells(comparison *c, const side *s)
         const hf_column *column =
             hf_schema_find_column(schema, hf_str(schema->recipe.parts[i].column));
         if (column)
-            c->key_cells[c->key_cell_count++] = (hf_column_ref){
-                .family = hf_str(column->family), .qualifier = hf_str(column->qualifier)};
+            c->key_cells[c->key_cell_count++] =
+                (key_column){schema, i, hf_str(column->family), hf_str(column->qualifier)};
     }
 }
 
-static bool is_key_cell(const comparison *c, const hf_key *key)
+static bool only_repeats_key(const comparison *c, hf_bytes key, const hf_cell *cell)
 {
-    for (size_t i = 0; i < c->key_cell_count; i++) {
-        if (hf_bytes_equal(key->qualifier, c->key_cells[i].qualifier) &&
-            hf_bytes_equal(key->family, c->key_cells[i].family))
+    for (const key_column *k = c->key_cells; k < c->key_cells + c->key_cell_count; k++) {
+        hf_bytes parts[HF_MAX_KEY_PARTS];
+        if (hf_key_is_in(&cell->key, k->family, k->qualifier) &&
+            hf_logical_key_split(&k->schema->recipe, key, parts) == k->schema->recipe.part_count &&
+            hf_key_cell_spells_part(k->schema, k->part, key, cell->value))
             return true;
     }
     return false;
@@ -87,7 +98,7 @@ static hf_status take_row(const comparison *c, side *s, hf_status status, const 
                        hf_source_path(s->source), hf_show(row->stored_key).text);
     s->cells.len = 0;
     for (size_t i = 0; i < row->cell_count; i++) {
-        if (!is_key_cell(c, &row->cells[i].key))
+        if (!only_repeats_key(c, row->key, &row->cells[i]))
             HF_BUF_PUSH(&s->cells, row->cells[i]);
     }
     s->row = *row;

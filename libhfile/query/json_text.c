@@ -1,4 +1,5 @@
-/* Jansson is no judge of this: it refuses large integers, and is slower than the whole export. */
+/* Jansson is no judge of this: it refuses large integers, and is slower than the whole export.
+ * simdjson is not linked into the library. */
 #include "query/json_text.h"
 
 #include <ctype.h>

@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "query/filter.h"
+#include "query/key_cells.h"
 #include "query/typed_period.h"
 #include "table/logical_key.h"
 #include "table/transform.h"
@@ -114,7 +115,7 @@ static hf_status read_column(hf_query *query, const hf_schema *schema, hf_bytes 
     const hf_column *column = hf_schema_find_column(schema, name);
     if (column && !column->dropped) {
         *ref = (hf_column_ref){hf_str(column->family), hf_str(column->qualifier), false};
-        query->keep_rows_without_columns |= hf_recipe_find_part(&schema->recipe, column->name) >= 0;
+        query->keep_rows_without_columns |= hf_key_part_of_column(schema, column) >= 0;
         return HF_OK;
     }
     ref->qualifier = name;

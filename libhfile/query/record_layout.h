@@ -6,8 +6,6 @@
 #include "query/query.h"
 #include "query/row.h"
 
-#define HF_MAX_COLUMNS 65535
-
 typedef enum { HF_FIELD_CELL, HF_FIELD_KEY_PART, HF_FIELD_WHOLE_KEY } hf_field_origin;
 
 typedef struct hf_field {

@@ -128,43 +128,37 @@ static hf_status read_log(hf_source *source, log_use use, hf_error *err)
 }
 
 static hf_status open_source(hf_source **out, hf_fs *fs, const char *path, hf_block_cache *cache,
-                             log_use use, hf_error *err)
+                             log_use use, hf_hbase_depth depth, hf_error *err)
 {
     *out = NULL;
     hf_source *source = new_source(fs, HF_SOURCE_TABLE, path);
     if (!source)
         return hf_fail_nomem(err);
     source->cache = cache;
-    hf_status status = find_manifest(source, HF_HBASE_WITH_FILES, err);
+    hf_status status = find_manifest(source, depth, err);
     return finish_opening(out, source, status == HF_OK ? read_log(source, use, err) : status, err);
 }
 
 hf_status hf_source_open(hf_source **out, hf_fs *fs, const char *path, hf_block_cache *cache,
                          hf_error *err)
 {
-    return open_source(out, fs, path, cache, LOG_AS_FILES, err);
+    return open_source(out, fs, path, cache, LOG_AS_FILES, HF_HBASE_WITH_FILES, err);
 }
 
 hf_status hf_source_open_live(hf_source **out, hf_fs *fs, const char *path, hf_block_cache *cache,
                               hf_error *err)
 {
-    return open_source(out, fs, path, cache, LOG_AS_MEMSTORE, err);
+    return open_source(out, fs, path, cache, LOG_AS_MEMSTORE, HF_HBASE_WITH_FILES, err);
 }
 
 hf_status hf_source_open_files(hf_source **out, hf_fs *fs, const char *path, hf_error *err)
 {
-    return open_source(out, fs, path, NULL, LOG_LEFT_OUT, err);
+    return open_source(out, fs, path, NULL, LOG_LEFT_OUT, HF_HBASE_WITH_FILES, err);
 }
 
 hf_status hf_source_open_layout(hf_source **out, hf_fs *fs, const char *path, hf_error *err)
 {
-    *out = NULL;
-    hf_source *source = new_source(fs, HF_SOURCE_TABLE, path);
-    if (!source)
-        return hf_fail_nomem(err);
-    hf_status status = find_manifest(source, HF_HBASE_WITHOUT_FILES, err);
-    return finish_opening(out, source,
-                          status == HF_OK ? read_log(source, LOG_AS_FILES, err) : status, err);
+    return open_source(out, fs, path, NULL, LOG_AS_FILES, HF_HBASE_WITHOUT_FILES, err);
 }
 
 hf_status hf_source_adopt(hf_source **out, hf_fs *fs, hf_source_kind kind, const char *name,

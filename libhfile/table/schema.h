@@ -7,6 +7,8 @@
 #include "table/value.h"
 
 /* How a text column's values were written in JSON input, and so how they are exported. */
+#define HF_MAX_COLUMNS 65535
+
 typedef enum {
     HF_JSON_UNSEEN, /* No value yet. */
     HF_JSON_STRING,

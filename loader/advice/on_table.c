@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "loader/advice/checks.h"
 #include "query/cuts.h"
+#include "query/record_layout.h"
 #include "query/rows.h"
 #include "table/transform.h"
 

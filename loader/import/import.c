@@ -3,12 +3,13 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "hbase/root.h"
-#include "loader/export_file.h"
 #include "loader/import/rekey.h"
 #include "loader/import/shard_route.h"
 #include "loader/import/sorted_passes.h"
 #include "loader/import/warnings.h"
 #include "loader/import/write_pass.h"
+#include "loader/output/file.h"
+#include "query/row.h"
 #include "query/source.h"
 #include "table/folder.h"
 #include "table/layout.h"
@@ -91,7 +92,7 @@ static hf_status prepare(import_run *run, hf_error *err)
     const char *tables[] = {options->table, options->like};
     for (size_t i = 0; status == HF_OK && options->input.rejects_path && i < HF_COUNT(tables); i++)
         status = tables[i]
-                     ? hf_export_file_check_outside(options->input.rejects_path, tables[i], err)
+                     ? hf_output_file_check_outside(options->input.rejects_path, tables[i], err)
                      : HF_OK;
     if (status == HF_OK && options->table)
         status = hf_hbase_check_outside(options->table, err);

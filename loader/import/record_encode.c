@@ -32,8 +32,7 @@ typedef struct encoder {
     hf_row_value *values;
 } encoder;
 
-/* The nulls of a row's oldest record hide nothing, unless there are older loads. */
-static inline unpacked unpack(const encoder *e, const hf_item *item, bool is_oldest)
+static inline unpacked unpack(const encoder *e, const hf_item *item)
 {
     const hf_import_plan *plan = e->kind->plan;
     const uint16_t *ranks = e->kind->ranks;
@@ -60,8 +59,6 @@ static inline unpacked unpack(const encoder *e, const hf_item *item, bool is_old
         at += HF_FIELD_HEADER_LEN;
         if (__builtin_expect(value.len >= HF_DELETED_FIELD, 0)) {
             bool is_long = value.len == HF_LONG_FIELD;
-            if (!is_long && is_oldest && !plan->writes_markers)
-                continue;
             value = is_long ? (hf_bytes){at + sizeof(uint32_t), hf_load_be32(at)} : (hf_bytes){0};
             at += is_long ? sizeof(uint32_t) : 0;
             record.deletes_columns |= !is_long;
@@ -152,7 +149,8 @@ static void collect_cells(const encoder *e, const unpacked *record, uint32_t num
     hf_buf *cells = &e->memory->cells;
     loose_cell cell = {
         .timestamp = record->timestamp, .record = number, .type = HF_TYPE_DELETE_FAMILY};
-    bool needs_markers = record->deletes_row && hf_import_has_older_cells(plan);
+    /* Without older loads or other versions there is nothing for a marker to hide. */
+    bool needs_markers = record->deletes_row && (plan->writes_markers || plan->timestamp_column);
     for (; needs_markers && cell.column.family < e->memory->batch.schema->family_count;
          cell.column.family++)
         HF_BUF_PUSH(cells, cell);
@@ -186,14 +184,6 @@ static int compare_cells(const void *a, const void *b)
     return order ? order : (left->record > right->record) - (left->record < right->record);
 }
 
-/* Without older loads, a null needs its marker only right above a value. */
-static bool is_idle_marker(const encoder *e, const loose_cell *cell, const loose_cell *end)
-{
-    return cell->type == HF_TYPE_DELETE_COLUMN && !e->kind->plan->writes_markers &&
-           (cell + 1 == end || cell[1].type != HF_TYPE_PUT ||
-            cell[1].column.qualifier.data != cell->column.qualifier.data);
-}
-
 static hf_status add_collected(const encoder *e, hf_bytes row, hf_error *err)
 {
     hf_encoding_memory *memory = e->memory;
@@ -207,8 +197,6 @@ static hf_status add_collected(const encoder *e, hf_bytes row, hf_error *err)
         const loose_cell *loose = &cells[i];
         if (i > 0 && loose->record != cells[i - 1].record &&
             compare_keys(&cells[i - 1], loose) == 0)
-            continue;
-        if (is_idle_marker(e, loose, cells + count))
             continue;
         uint8_t tag[TTL_TAG_LEN] = {0, TTL_TAG_LEN - 2, HF_TAG_TTL};
         hf_put_be64(tag + 3, (uint64_t)loose->ttl_ms);
@@ -229,7 +217,7 @@ static hf_status add_row(const encoder *e, const uint8_t *base, const hf_sort_en
 {
     hf_encoding_memory *memory = e->memory;
     const hf_item *item = hf_item_at(base, entries[0]);
-    unpacked record = unpack(e, item, count == 1);
+    unpacked record = unpack(e, item);
     memory->counts.deleted_rows += record.deletes_row;
     if (count == 1 && record.count > 0 && !record.deletes_columns && !record.ttl_ms) {
         memory->counts.rows++;
@@ -240,7 +228,7 @@ static hf_status add_row(const encoder *e, const uint8_t *base, const hf_sort_en
     memory->cells.len = 0;
     collect_cells(e, &record, 0, count == 1);
     for (size_t i = 1; i < count; i++) {
-        record = unpack(e, hf_item_at(base, entries[i]), i + 1 == count);
+        record = unpack(e, hf_item_at(base, entries[i]));
         collect_cells(e, &record, (uint32_t)i, i + 1 == count);
     }
     if (count > 1 && memory->cells.len > 0)

@@ -50,12 +50,6 @@ typedef struct hf_record_kind {
     const size_t *family_starts; /* In `stored`, for each family and for the end. */
 } hf_record_kind;
 
-/* Without older loads or other versions there is nothing for a marker to hide. */
-static inline bool hf_import_has_older_cells(const hf_import_plan *plan)
-{
-    return plan->writes_markers || plan->timestamp_column;
-}
-
 hf_status hf_record_kind_settle(hf_import_kind *base, hf_schema *schema, hf_error *err);
 hf_status hf_record_kind_encode(const hf_import_kind *base, hf_encoding_memory *memory,
                                 const hf_sorted_batch *sorted, hf_error *err);

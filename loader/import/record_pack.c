@@ -362,12 +362,10 @@ hf_status hf_record_kind_new(hf_import_kind **out, hf_import_plan *plan, hf_colu
         .plan = plan,
         .columns = columns,
         .treatments = treatments,
-        .deletes_nulls = hf_import_has_older_cells(plan) && !options->ignore_nulls,
+        .deletes_nulls = plan->writes_markers && !options->ignore_nulls,
         .learns_time_spelling =
             !options->shard.plan &&
             (!plan->model || plan->model->file_count == 0 || (!plan->appends && !plan->is_delta))};
     *out = &kind->base;
-    return kind->deletes_nulls && plan->writes_markers && schema->import.flatten
-               ? list_nested_columns(kind, err)
-               : HF_OK;
+    return kind->deletes_nulls && schema->import.flatten ? list_nested_columns(kind, err) : HF_OK;
 }

@@ -2,8 +2,8 @@
 
 #include "base/time.h"
 #include "base/units.h"
-#include "loader/export_file.h"
 #include "loader/import/warnings.h"
+#include "loader/output/file.h"
 
 /* Everything is in the arena of `whole`, since each shard is freed before the next is read. */
 typedef struct joining {
@@ -130,7 +130,7 @@ hf_status hf_shards_join(const hf_env *env, const char *plan, const char *shards
                          const char *output, hf_error *err)
 {
     joining j = {.env = env};
-    hf_export_file out = {0};
+    hf_output_file out = {0};
     hf_status status = hf_manifest_read_path(&j.whole, env->fs, plan, err);
     if (status == HF_OK && j.whole->file_count > 0)
         status = hf_fail(err, HF_ERR_CONFLICT, "%s lists HFiles, so it is not a plan", plan);
@@ -139,13 +139,13 @@ hf_status hf_shards_join(const hf_env *env, const char *plan, const char *shards
     if (status == HF_OK) {
         warn_of_skew(&j);
         j.whole->committed_ms = j.whole->last_load_ms = hf_now_ms();
-        status = hf_export_file_open(&out, output, err);
+        status = hf_output_file_open(&out, output, err);
     }
     if (status == HF_OK)
         status = hf_manifest_write(j.whole, out.file, err);
     if (status == HF_OK)
-        status = hf_export_file_commit(&out, err);
-    hf_export_file_close(&out);
+        status = hf_output_file_commit(&out, err);
+    hf_output_file_close(&out);
     hf_buf_free(&j.files);
     hf_manifest_free(j.whole);
     return status;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "loader/export_file.h"
+#include "loader/output/file.h"
 
 /* A shuffle pays for each parcel, so they are as large as memory allows, up to this. */
 #define FULL_PARCEL HF_MIB
@@ -11,7 +11,7 @@
 typedef struct router {
     const hf_import_plan *plan;
     hf_import_kind *kind;
-    hf_export_file out;
+    hf_output_file out;
     hf_buf *parcels; /* For each region. */
     size_t held_bytes;
 } router;
@@ -109,14 +109,14 @@ hf_status hf_route_records(const hf_import_plan *plan, hf_import_kind *kind, hf_
     if (!r.parcels)
         return hf_fail_nomem(err);
     hf_record_sink sink = {&r, sizeof(route_batch), route_record, fill_parcels, release_batch};
-    hf_status status = hf_export_file_open(&r.out, plan->options->table, err);
+    hf_status status = hf_output_file_open(&r.out, plan->options->table, err);
     if (status == HF_OK)
         status = hf_input_read(input, columns, &sink, totals, err);
     if (status == HF_OK)
         status = send_all_parcels(&r, err);
     if (status == HF_OK)
-        status = hf_export_file_commit(&r.out, err);
-    hf_export_file_close(&r.out);
+        status = hf_output_file_commit(&r.out, err);
+    hf_output_file_close(&r.out);
     for (size_t region = 0; region < regions; region++)
         hf_buf_free(&r.parcels[region]);
     free(r.parcels);

@@ -5,7 +5,6 @@
 
 #include <stdatomic.h>
 
-#include "query/record_layout.h"
 #include "table/schema.h"
 
 #define HF_MAX_COLUMN_NAME_LEN 4096

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "loader/export_compression.h"
+#include "loader/output/compression.h"
 #include "query/loose_files.h"
 #include "table/folder.h"
 
@@ -184,7 +184,7 @@ static hf_status unwrap(hf_input_files *files, hf_error *err)
         if (status != HF_OK)
             return status;
         hf_bytes name = hf_str(below->name);
-        if (head.len == 0 && files->depth == depth_at_start && hf_export_compression_of(&name))
+        if (head.len == 0 && files->depth == depth_at_start && hf_file_compression_of(&name))
             return hf_fail(err, HF_ERR_CORRUPT, "%s: it is cut short: no compressed file is empty",
                            below->name);
         if (hf_begins_as_hfile(head))

@@ -9,7 +9,7 @@ hf_status hf_rejects_open(hf_rejects *rejects, const hf_input_rules *rules, hf_e
 {
     const char *path = rules->options->rejects_path;
     *rejects = (hf_rejects){.rules = rules};
-    return path ? hf_export_file_open(&rejects->list, path, err) : HF_OK;
+    return path ? hf_output_file_open(&rejects->list, path, err) : HF_OK;
 }
 
 /* Returns whether the bytes had to be escaped, because they are not UTF-8. */
@@ -76,12 +76,12 @@ hf_status hf_rejects_close(hf_rejects *rejects, hf_status outcome, hf_error *err
     const char *path = rejects->rules->options->rejects_path;
     hf_status status = HF_OK;
     if (rejects->list.file && (outcome == HF_OK || (outcome == HF_ERR_INPUT && rejects->count > 0)))
-        status = hf_export_file_commit(&rejects->list, outcome == HF_OK ? err : NULL);
+        status = hf_output_file_commit(&rejects->list, outcome == HF_OK ? err : NULL);
     if (outcome == HF_OK && rejects->count > 0)
         hf_notify(&rejects->rules->env->warnings, "left out %s%s%s; the first is %s",
                   hf_show_plural(rejects->count, "bad record").text, path ? ", listed in " : "",
                   path ? path : "", rejects->first.message);
-    hf_export_file_close(&rejects->list);
+    hf_output_file_close(&rejects->list);
     hf_buf_free(&rejects->lines);
     return outcome == HF_OK ? status : outcome;
 }

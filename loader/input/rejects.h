@@ -2,15 +2,15 @@
 #ifndef LOADER_INPUT_REJECTS_H
 #define LOADER_INPUT_REJECTS_H
 
-#include "loader/export_file.h"
 #include "loader/input/chunk.h"
+#include "loader/output/file.h"
 
 typedef struct hf_rejects {
     const hf_input_rules *rules;
     uint64_t count;
     bool has_good_records; /* Until then, an option is more likely to be at fault. */
     hf_error first;        /* Where the first is, and why. */
-    hf_export_file list;
+    hf_output_file list;
     hf_buf lines;
 } hf_rejects;
 

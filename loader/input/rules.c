@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "loader/export_compression.h"
 #include "loader/input/json_document.h"
+#include "loader/output/compression.h"
 
 static const struct {
     const char *name; /* For --input-format, and as the ending of a file's name. */
@@ -27,7 +27,7 @@ static const hf_input_format *format_named(hf_bytes name)
 static const hf_input_format *format_by_ending(const char *path)
 {
     hf_bytes name = hf_str(path);
-    while (hf_export_compression_of(&name))
+    while (hf_file_compression_of(&name))
         continue;
     const uint8_t *dot = memrchr(name.data, '.', name.len);
     return dot ? format_named(hf_bytes_skip(name, (size_t)(dot + 1 - name.data))) : NULL;

@@ -5,9 +5,9 @@
 #include <strings.h>
 
 #include "hbase/root.h"
-#include "loader/export_compression.h"
 #include "loader/load/cut.h"
 #include "loader/load/file_bytes.h"
+#include "loader/output/compression.h"
 #include "query/loose_files.h"
 #include "table/layout.h"
 
@@ -46,7 +46,7 @@ static int filter_for(const char *name)
 {
     const char *dot = name ? strrchr(name, '.') : NULL;
     hf_bytes ending = hf_str(!dot ? "" : strcasecmp(dot, ".tgz") == 0 ? ".gz" : dot);
-    return hf_export_compression_filter(hf_export_compression_of(&ending));
+    return hf_file_compression_filter(hf_file_compression_of(&ending));
 }
 
 static hf_status begin_entry(const packing *p, const char *name, uint64_t size, hf_error *err)

@@ -54,3 +54,10 @@ def test_keys_that_are_built_differently_are_refused(tmp_path):
     for name, key in [("a", "id"), ("b", "id:i64")]:
         import_text(tmp_path / name, "id,v\n1,x\n", "--key", key)
     assert "id:i64" in hfile("diff", tmp_path / "a", tmp_path / "b", code=1).err
+
+
+def test_a_cell_named_like_the_other_sides_key_is_compared(tmp_path):
+    import_text(tmp_path / "p", "a,b\n1,x\n", "--key", "a")
+    import_text(tmp_path / "q", "a,b\ny,1\n", "--key", "b")
+    report = hfile("diff", tmp_path / "p", tmp_path / "q", "--json", code=3).report
+    assert (report["equal"], report["changed"]) == (False, 1)

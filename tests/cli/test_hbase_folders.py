@@ -317,6 +317,9 @@ def test_nothing_is_written_into_hbases_folders(root, output):
     for command in "export", "pack", "compact", "import":
         assert "is HBase's" in hfile(command, source, "-o", root / output, code=2).err
     assert "is HBase's" in hfile("load", source, root / output, code=2).err
+    assert "is HBase's" in hfile("table", "create", root / output, code=2).err
+    spilling = "-o", root.parent / "t", "--temp-dir", root / output
+    assert "is HBase's" in hfile("import", source, *spilling, code=2).err
     assert "give -o" in hfile("compact", root / ORDERS, code=1).err
     hfile("put", root / ORDERS, "k", "d:q=v", code=1)
     assert contents(root) == before

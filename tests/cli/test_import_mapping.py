@@ -182,17 +182,15 @@ def test_delete_hides_only_older_versions(table):
     assert hfile("export", table).out == "id,at,v\nb,3,new\n"
 
 
-def test_newer_null_hides_an_older_version(table, tmp_path):
-    text = "id,at,v,w\na,1,old,NA\na,2,NA,NA\nb,1,NA,x\n"
-    options = ["--key=id", "--timestamp-column=at", "--drop=at", "--null=NA"]
+def test_a_null_in_a_new_table_keeps_the_history_before_it(table):
+    text = "id,at,v,w\na,1,old,x\na,2,NA,y\n"
+    options = ["--key=id", "--timestamp-column=at", "--drop=at", "--null=NA", "--max-versions=5"]
     import_text(table, text, *options)
-    assert [cell[:4] for cell in cells(table) if cell[1] != "d:id"] == [
-        ("a", "d:v", 2, "DeleteColumn"),
-        ("a", "d:v", 1, "Put"),
-        ("b", "d:w", 1, "Put"),
+    assert cells(table) == [
+        ("a", "d:v", 1, "Put", "old"),
+        ("a", "d:w", 2, "Put", "y"),
+        ("a", "d:w", 1, "Put", "x"),
     ]
-    import_text(tmp_path / "kept", text, *options, "--ignore-nulls")
-    assert hfile("get", tmp_path / "kept", "a").records == [{"id": "a", "v": "old"}]
 
 
 @pytest.mark.parametrize(

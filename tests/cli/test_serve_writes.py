@@ -373,6 +373,8 @@ def test_no_write_parts_a_hashed_row_from_its_key(tmp_path):
             assert "lose its key" in server.request("DELETE", f"/t/x%7C1/{columns}", code=400).text
         assert "lose its key" in hfile("delete", table, "x|1", "--columns", "d", code=1).err
         assert "lose them" in server.put("/t/schema", '{"ColumnSchema":[{"name":"e"}]}', 409).text
+        short_lived = '{"ColumnSchema":[{"name":"d","TTL":"60"},{"name":"e"}]}'
+        assert "lose their keys" in server.put("/t/schema", short_lived, 409).text
         server.put("/t/any", cell_set(("x|1", ("d:dev", "x"), ("d:n", "1"), ("d:a", "copied"))))
         server.request("DELETE", "/t/x%7C1/e")
         server.request("DELETE", "/t/x%7C2/d,e")

@@ -1,17 +1,17 @@
-#include "loader/export_compression.h"
+#include "loader/output/compression.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 
 #include "base/text.h"
 
-struct hf_export_compression {
+struct hf_file_compression {
     const char *ending;
     int filter;
     const char *options;
 };
 
-static const hf_export_compression COMPRESSIONS[] = {
+static const hf_file_compression COMPRESSIONS[] = {
     {".gz", ARCHIVE_FILTER_GZIP, "!timestamp"},
     {".zst", ARCHIVE_FILTER_ZSTD, ""},
     {".zstd", ARCHIVE_FILTER_ZSTD, ""},
@@ -20,20 +20,18 @@ static const hf_export_compression COMPRESSIONS[] = {
     {".bz2", ARCHIVE_FILTER_BZIP2, ""},
 };
 
-const hf_export_compression *hf_export_compression_of(hf_bytes *name)
+const hf_file_compression *hf_file_compression_of(hf_bytes *name)
 {
     for (size_t i = 0; i < HF_COUNT(COMPRESSIONS); i++) {
-        hf_bytes ending = hf_str(COMPRESSIONS[i].ending);
-        if (name->len >= ending.len &&
-            hf_names_match(hf_bytes_skip(*name, name->len - ending.len), ending)) {
-            name->len -= ending.len;
+        if (hf_has_ending(*name, COMPRESSIONS[i].ending)) {
+            name->len -= strlen(COMPRESSIONS[i].ending);
             return &COMPRESSIONS[i];
         }
     }
     return NULL;
 }
 
-int hf_export_compression_filter(const hf_export_compression *compression)
+int hf_file_compression_filter(const hf_file_compression *compression)
 {
     return compression ? compression->filter : ARCHIVE_FILTER_NONE;
 }
@@ -45,8 +43,8 @@ static la_ssize_t collect(struct archive *archive, void *member, const void *dat
     return (la_ssize_t)len;
 }
 
-hf_status hf_export_compress(const hf_export_compression *compression, hf_bytes text,
-                             hf_buf *member, hf_error *err)
+hf_status hf_compress_member(const hf_file_compression *compression, hf_bytes text, hf_buf *member,
+                             hf_error *err)
 {
     struct archive *archive = archive_write_new();
     struct archive_entry *entry = archive_entry_new();

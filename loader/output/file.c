@@ -1,4 +1,4 @@
-#include "loader/export_file.h"
+#include "loader/output/file.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -42,7 +42,7 @@ static hf_status check_outside_tables(const char *path, hf_error *err)
     return HF_OK;
 }
 
-hf_status hf_export_file_check_outside(const char *path, const char *source, hf_error *err)
+hf_status hf_output_file_check_outside(const char *path, const char *source, hf_error *err)
 {
     hf_status status = hf_hbase_check_outside(path, err);
     if (status != HF_OK)
@@ -63,7 +63,7 @@ static bool is_standard_output(const struct stat *found)
            ours.st_ino == found->st_ino;
 }
 
-static hf_status open_in_place(hf_export_file *out, const char *path, hf_error *err)
+static hf_status open_in_place(hf_output_file *out, const char *path, hf_error *err)
 {
     int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
@@ -73,9 +73,9 @@ static hf_status open_in_place(hf_export_file *out, const char *path, hf_error *
     return status;
 }
 
-hf_status hf_export_file_open(hf_export_file *out, const char *path, hf_error *err)
+hf_status hf_output_file_open(hf_output_file *out, const char *path, hf_error *err)
 {
-    *out = (hf_export_file){0};
+    *out = (hf_output_file){0};
     struct stat found;
     bool named = path && strcmp(path, "-") != 0;
     bool exists = named && stat(path, &found) == 0;
@@ -96,15 +96,15 @@ hf_status hf_export_file_open(hf_export_file *out, const char *path, hf_error *e
     return status;
 }
 
-hf_status hf_export_file_commit(hf_export_file *out, hf_error *err)
+hf_status hf_output_file_commit(hf_output_file *out, hf_error *err)
 {
     return out->pending.file ? hf_pending_file_commit(&out->pending, err) : HF_OK;
 }
 
-void hf_export_file_close(hf_export_file *out)
+void hf_output_file_close(hf_output_file *out)
 {
     if (!out->pending.file)
         hf_file_close(out->file);
     hf_pending_file_close(&out->pending);
-    *out = (hf_export_file){0};
+    *out = (hf_output_file){0};
 }
