@@ -59,6 +59,13 @@ hf_status hf_intake_merge_columns(hf_schema *schema, const hf_schema *source, hf
         const hf_column *column = &source->columns[i];
         /* The key columns of a decoded source are in none of its families. */
         bool is_stored = hf_schema_find_family(source, hf_str(column->family));
+        const hf_column *ours = hf_schema_find_column(schema, hf_str(column->name));
+        /* Only the odd row has a cell for such a column, and it may as well stay unlisted. */
+        if (is_stored && ours && hf_key_part_of_column(source, column) >= 0 &&
+            !hf_schema_stores_key_columns(source) && !share_cells(ours, column)) {
+            schema->has_unlisted_columns = true;
+            is_stored = false;
+        }
         if (had_none)
             schema->columns[schema->column_count++] = *column;
         else

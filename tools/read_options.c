@@ -118,7 +118,10 @@ void cli_warn_of_unknown_columns(const cli_run *run, const hf_query *query, cons
         hf_error warning;
         hf_error_set(&warning, "no row has the column %s%s", family.text,
                      hf_show(ref->qualifier).text);
-        hf_error_suggest(&warning, &suggestion, family.text);
+        if (ref->qualifier.len == 0)
+            hf_error_append(&warning, "for the whole family, leave out the colon");
+        else
+            hf_error_suggest(&warning, &suggestion, family.text);
         hf_notify(&run->env.warnings, "%s", warning.message);
     }
 }

@@ -49,6 +49,8 @@ static hf_status run_create(cli_run *run, void *memory, hf_error *err)
     if (status == HF_OK)
         status = cli_new_schema(&schema, run, &args->recipe, &args->columns, &args->families, err);
     if (status == HF_OK)
+        status = hf_schema_check_spellings(&schema, 0, err);
+    if (status == HF_OK)
         status = hf_schema_check_keys_last(&schema, err);
     if (status == HF_OK)
         status = hf_split_plan_make(&plan, &args->splits, NULL, &schema.recipe.transform,

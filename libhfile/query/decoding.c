@@ -105,6 +105,8 @@ static hf_status decode_columns(hf_manifest *manifest, const hf_column_request *
 {
     hf_schema named = manifest->schema;
     hf_status status = hf_schema_apply_columns(&named, request, &manifest->arena, err);
+    if (status == HF_OK)
+        status = hf_schema_check_spellings(&named, manifest->schema.column_count, err);
     if (status != HF_OK)
         return status;
     if (named.family_count == manifest->schema.family_count)

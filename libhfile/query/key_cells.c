@@ -67,6 +67,8 @@ bool hf_key_cells_rebuild(const hf_schema *schema, const hf_bytes *texts, hf_byt
                           hf_buf *key)
 {
     key->len = 0;
+    if (hf_transform_is_invertible(&schema->recipe.transform))
+        return false;
     for (size_t i = 0; i < schema->recipe.part_count; i++) {
         if (!texts[i].data || !add_part(schema, i, texts[i], key))
             return false;
@@ -91,18 +93,20 @@ hf_status hf_fail_key_column(const hf_column *column, hf_error *err)
 
 hf_status hf_key_cells_check_time_format(const hf_schema *from, const hf_schema *to, hf_error *err)
 {
-    const char *was = from->import.time_format ? from->import.time_format : "";
-    const char *is = to->import.time_format ? to->import.time_format : "";
+    /* A reader tries both ms and no format, whatever the table's. */
+    const char *was = from->import.time_format ? from->import.time_format : "ms";
+    const char *is = to->import.time_format ? to->import.time_format : "ms";
     if (hf_transform_is_invertible(&from->recipe.transform) ||
         hf_transform_is_invertible(&to->recipe.transform) || strcmp(was, is) == 0)
         return HF_OK;
     for (size_t i = 0; i < from->recipe.part_count; i++) {
         const hf_key_part *part = &from->recipe.parts[i];
-        if (part->type == HF_PART_TIME || part->type == HF_PART_REVTIME)
+        if (hf_key_part_is_time(part))
             return hf_fail(err, HF_ERR_CONFLICT,
-                           "hashed keys are kept in the column '%s' with --time-format '%s', and "
-                           "would be lost with '%s'",
-                           part->column, was, is);
+                           "hashed keys are kept in the column '%s' as the table's --time-format "
+                           "spelled them, and "
+                           "would be lost with another",
+                           part->column);
     }
     return HF_OK;
 }

@@ -30,23 +30,19 @@ typedef struct bound_reader {
     hf_error *err;
 } bound_reader;
 
-static hf_typed_period period_of(const bound_reader *reader, const hf_bytes *typed)
-{
-    return hf_typed_period_of(reader->recipe, typed ? *typed : hf_str(""), reader->arena);
-}
-
 typedef enum { AT, JUST_ABOVE } bound_side;
 
-/* Gives an open end if `typed` is empty, or after a failure. */
-static hf_bytes read_bound(bound_reader *reader, hf_bytes typed, hf_typed_kind kind,
-                           bound_side side)
+/* Gives an open end if `typed` is unset or empty, or after a failure. */
+static hf_bytes read_bound(bound_reader *reader, const hf_bytes *typed, hf_typed_kind kind,
+                           hf_period_end end, bound_side side)
 {
-    if (typed.len == 0 || reader->status != HF_OK)
+    if (!typed || typed->len == 0 || reader->status != HF_OK)
         return (hf_bytes){0};
     bool one_key =
         kind == HF_TYPED_BOUND &&
-        hf_logical_key_parse(reader->recipe, typed, HF_TYPED_KEY, &reader->key, NULL) == HF_OK;
-    reader->status = hf_logical_key_parse(reader->recipe, typed, kind, &reader->key, reader->err);
+        hf_logical_key_parse(reader->recipe, *typed, HF_TYPED_KEY, &reader->key, NULL) == HF_OK;
+    reader->status =
+        hf_typed_period_parse(reader->recipe, *typed, kind, end, &reader->key, reader->err);
     if (side == JUST_ABOVE && one_key)
         hf_buf_append_byte(&reader->key, 0);
     else if (side == JUST_ABOVE)
@@ -59,21 +55,19 @@ hf_status hf_query_set_range(hf_query *query, const hf_recipe *recipe, const hf_
 {
     bound_reader reader = {
         .recipe = query->stored_keys ? NULL : recipe, .arena = arena, .err = err};
-    hf_bytes start = period_of(&reader, range->start).beginning;
-    hf_bytes stop = period_of(&reader, range->stop).beginning;
-    hf_typed_period prefix = period_of(&reader, range->prefix);
     /* With a separator after them, "a" to "b" would leave out "abc|1" and take in "bcd|1". */
-    hf_bytes low = read_bound(&reader, start, HF_TYPED_PREFIX, AT);
-    hf_bytes high = read_bound(&reader, stop, HF_TYPED_PREFIX, AT);
+    hf_bytes low = read_bound(&reader, range->start, HF_TYPED_PREFIX, HF_PERIOD_BEGINNING, AT);
+    hf_bytes high = read_bound(&reader, range->stop, HF_TYPED_PREFIX, HF_PERIOD_BEGINNING, AT);
     if (query->reverse && !(low.len > 0 && hf_bytes_compare(low, high) < 0)) {
-        hf_bytes lowest_left_out = high;
-        low = read_bound(&reader, stop, HF_TYPED_BOUND, JUST_ABOVE);
-        high = read_bound(&reader, start, HF_TYPED_BOUND, JUST_ABOVE);
-        if (lowest_left_out.len > 0 && low.len == 0) /* Nothing lies above it. */
-            low = high = lowest_left_out;
+        hf_bytes stop = high;
+        low = read_bound(&reader, range->stop, HF_TYPED_BOUND, HF_PERIOD_BEGINNING, JUST_ABOVE);
+        high = read_bound(&reader, range->start, HF_TYPED_BOUND, HF_PERIOD_BEGINNING, JUST_ABOVE);
+        if (stop.len > 0 && low.len == 0) /* Nothing lies above it. */
+            low = high = stop;
     }
-    hf_bytes prefix_low = read_bound(&reader, prefix.lowest, HF_TYPED_PREFIX, AT);
-    hf_bytes prefix_high = read_bound(&reader, prefix.highest, HF_TYPED_PREFIX, JUST_ABOVE);
+    hf_bytes prefix_low = read_bound(&reader, range->prefix, HF_TYPED_PREFIX, HF_PERIOD_LOWEST, AT);
+    hf_bytes prefix_high =
+        read_bound(&reader, range->prefix, HF_TYPED_PREFIX, HF_PERIOD_HIGHEST, JUST_ABOVE);
     query->low = hf_bytes_compare(prefix_low, low) > 0 ? prefix_low : low;
     bool prefix_ends_first =
         high.len == 0 || (prefix_high.len > 0 && hf_bytes_compare(prefix_high, high) < 0);

@@ -1,14 +1,15 @@
 #include "query/typed_period.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <time.h>
 
 #include "base/text.h"
 #include "base/time.h"
 
 /* Sets the first and the last millisecond. */
-static bool read_period(hf_bytes text, hf_arena *arena, int64_t *first, int64_t *last)
+static bool read_period(hf_bytes text, int64_t *first, int64_t *last)
 {
-    static const char EARLIEST[] = "0000-01-01T00:00";
     struct tm fields;
     const struct {
         const char *shape;
@@ -21,10 +22,11 @@ static bool read_period(hf_bytes text, hf_arena *arena, int64_t *first, int64_t 
     for (size_t i = 0; i < HF_COUNT(periods); i++) {
         if (text.len != strlen(periods[i].shape))
             continue;
-        const char *whole =
-            hf_arena_printf(arena, "%.*s%s", (int)text.len, text.data, EARLIEST + text.len);
-        if (strlen(whole) != strlen(EARLIEST) || whole[4] != '-' || whole[13] != ':' ||
-            hf_parse_time(hf_str(whole), first, NULL) != HF_OK)
+        char whole[] = "0000-01-01T00:00";
+        memcpy(whole, text.data, text.len);
+        if (whole[4] != '-' || whole[13] != ':' ||
+            hf_parse_time((hf_bytes){(const uint8_t *)whole, sizeof whole - 1}, first, NULL) !=
+                HF_OK)
             return false;
         gmtime_r(&(time_t){*first / 1000}, &fields);
         ++*periods[i].unit;
@@ -42,36 +44,27 @@ static bool has_other_meaning(const hf_recipe *recipe, const hf_key_part *part, 
            hf_parse_time_field(text, format, &(int64_t){0}, NULL) == HF_OK;
 }
 
-static hf_bytes with_time(hf_bytes leading, int64_t ms, hf_arena *arena)
+hf_status hf_typed_period_parse(const hf_recipe *recipe, hf_bytes typed, hf_typed_kind kind,
+                                hf_period_end end, hf_buf *key, hf_error *err)
 {
-    hf_buf text = {0};
-    hf_buf_append(&text, leading);
-    hf_buf_append_str(&text, hf_show_time(ms).text);
-    hf_bytes copy = hf_arena_copy(arena, hf_buf_view(&text));
-    arena->failed |= text.failed;
-    hf_buf_free(&text);
-    return copy;
-}
-
-hf_typed_period hf_typed_period_of(const hf_recipe *recipe, hf_bytes typed, hf_arena *arena)
-{
-    hf_typed_period unchanged = {typed, typed, typed};
-    if (!recipe || recipe->part_count == 0)
-        return unchanged;
-    const hf_key_part *part = recipe->parts;
+    size_t count = recipe ? recipe->part_count : 0;
+    size_t index = 0;
     hf_bytes text = typed;
-    for (hf_bytes rest = typed, before; part + 1 < recipe->parts + recipe->part_count &&
-                                        hf_cut(&rest, hf_str(recipe->separator), &before);
-         text = rest)
-        part++;
+    for (hf_bytes rest = typed, before;
+         index + 1 < count && hf_cut(&rest, hf_str(recipe->separator), &before); text = rest)
+        index++;
+    const hf_key_part *part = count ? &recipe->parts[index] : NULL;
     int64_t first;
     int64_t last;
-    if ((part->type != HF_PART_TIME && part->type != HF_PART_REVTIME) ||
-        has_other_meaning(recipe, part, text) || !read_period(text, arena, &first, &last))
-        return unchanged;
-    hf_bytes leading = hf_bytes_head(typed, typed.len - text.len);
-    hf_bytes from = with_time(leading, first, arena);
-    hf_bytes to = with_time(leading, last, arena);
-    return part->type == HF_PART_TIME ? (hf_typed_period){from, from, to}
-                                      : (hf_typed_period){from, to, from};
+    if (!part || !hf_key_part_is_time(part) || has_other_meaning(recipe, part, text) ||
+        !read_period(text, &first, &last))
+        return hf_logical_key_parse(recipe, typed, kind, key, err);
+    bool wants_last = end == (part->type == HF_PART_TIME ? HF_PERIOD_HIGHEST : HF_PERIOD_LOWEST);
+    char ms[32];
+    snprintf(ms, sizeof ms, "%" PRId64, wants_last ? last : first);
+    hf_status status = hf_logical_key_parse(recipe, hf_bytes_head(typed, typed.len - text.len),
+                                            HF_TYPED_BOUND, key, err);
+    if (status == HF_OK)
+        status = hf_logical_key_add_part(recipe, index, hf_str(ms), "ms", key, err);
+    return status == HF_OK ? hf_buf_status(key, err) : status;
 }

@@ -2,17 +2,14 @@
 #ifndef HF_QUERY_TYPED_PERIOD_H
 #define HF_QUERY_TYPED_PERIOD_H
 
-#include "table/recipe.h"
+#include "table/logical_key.h"
 
-/* Each is the typed key with a whole time at its end. */
-typedef struct hf_typed_period {
-    hf_bytes beginning;
-    hf_bytes lowest; /* In key order, so under revtime it has the period's last instant. */
-    hf_bytes highest;
-} hf_typed_period;
+/* The last two go by key order, so under revtime the lowest is the period's last instant. */
+typedef enum { HF_PERIOD_BEGINNING, HF_PERIOD_LOWEST, HF_PERIOD_HIGHEST } hf_period_end;
 
-/* If the last typed part is of a time type, and is a year, month, day, hour or minute in ISO 8601
- * with no zone, gives that period. Otherwise each member is `typed`. `recipe` may be NULL. */
-hf_typed_period hf_typed_period_of(const hf_recipe *recipe, hf_bytes typed, hf_arena *arena);
+/* As hf_logical_key_parse(); but if the last typed part is of a time type, and is a year, month,
+ * day, hour or minute in ISO 8601 with no zone, the key has that end of the period. */
+hf_status hf_typed_period_parse(const hf_recipe *recipe, hf_bytes typed, hf_typed_kind kind,
+                                hf_period_end end, hf_buf *key, hf_error *err);
 
 #endif

@@ -7,11 +7,6 @@
 #include "base/units.h"
 #include "table/value.h"
 
-static bool is_time(const hf_key_part *part)
-{
-    return part->type == HF_PART_TIME || part->type == HF_PART_REVTIME;
-}
-
 static hf_bytes without_leading_zeros(hf_bytes digits)
 {
     while (digits.len > 1 && digits.data[0] == '0')
@@ -90,7 +85,7 @@ static hf_status add_untimed_part(const hf_recipe *recipe, size_t index, hf_byte
 hf_status hf_logical_key_add_part(const hf_recipe *recipe, size_t index, hf_bytes field,
                                   const char *time_format, hf_buf *key, hf_error *err)
 {
-    if (!is_time(&recipe->parts[index]))
+    if (!hf_key_part_is_time(&recipe->parts[index]))
         return add_untimed_part(recipe, index, field, key, err);
     int64_t ms;
     hf_status status = hf_parse_time_field(field, time_format, &ms, err);
@@ -100,7 +95,7 @@ hf_status hf_logical_key_add_part(const hf_recipe *recipe, size_t index, hf_byte
 static hf_status add_typed_part(const hf_recipe *recipe, size_t index, hf_bytes text, hf_buf *key,
                                 hf_error *err)
 {
-    if (!is_time(&recipe->parts[index]))
+    if (!hf_key_part_is_time(&recipe->parts[index]))
         return add_untimed_part(recipe, index, text, key, err);
     int64_t ms;
     bool as_in_input =
@@ -183,7 +178,7 @@ void hf_key_part_append_text(const hf_key_part *part, hf_bytes bytes, hf_buf *ou
     int64_t number = hf_integer_decode(bytes);
     if (part->type == HF_PART_REVTIME)
         number = (int64_t)((uint64_t)INT64_MAX - (uint64_t)number);
-    if (is_time(part) && !part->shown_as_epoch)
+    if (hf_key_part_is_time(part) && !part->shown_as_epoch)
         hf_buf_append_str(out, hf_show_time(number).text);
     else
         hf_append_i64(out, number);

@@ -178,3 +178,24 @@ hf_status hf_schema_apply_columns(hf_schema *schema, const hf_column_request *re
         status = add_key_columns(schema, inherited, arena, err);
     return status == HF_OK ? hf_arena_status(arena, err) : status;
 }
+
+static bool has_own_place(const hf_column *column)
+{
+    return column->qualifier != column->name || strchr(column->name, ':');
+}
+
+hf_status hf_schema_check_spellings(const hf_schema *schema, size_t inherited, hf_error *err)
+{
+    const hf_column *end = schema->columns + schema->column_count;
+    for (const hf_column *a = schema->columns + inherited; a < end; a++) {
+        for (const hf_column *b = a + 1; b < end; b++) {
+            if (hf_names_match(hf_str(a->name), hf_str(b->name)) &&
+                !(has_own_place(a) && has_own_place(b)))
+                return hf_fail(err, HF_ERR_INVALID,
+                               "options name both '%s' and '%s'; spell one column alike, or give "
+                               "each of two a --map",
+                               a->name, b->name);
+        }
+    }
+    return HF_OK;
+}

@@ -28,6 +28,11 @@ typedef struct hf_key_part {
     bool shown_as_epoch; /* A time prints as milliseconds, because it came that way. */
 } hf_key_part;
 
+static inline bool hf_key_part_is_time(const hf_key_part *part)
+{
+    return part->type == HF_PART_TIME || part->type == HF_PART_REVTIME;
+}
+
 typedef enum {
     HF_TRANSFORM_NONE,
     HF_TRANSFORM_SALT,

@@ -6,9 +6,9 @@
 #include "table/recipe.h"
 #include "table/value.h"
 
-/* How a text column's values were written in JSON input, and so how they are exported. */
 #define HF_MAX_COLUMNS 65535
 
+/* How a text column's values were written in JSON input, and so how they are exported. */
 typedef enum {
     HF_JSON_UNSEEN, /* No value yet. */
     HF_JSON_STRING,

@@ -187,7 +187,7 @@ static hf_status settle_cells(hf_import_kind *base, hf_schema *schema, hf_error 
         kind->schema.family_count ? HF_OK : add_family(kind, hf_str(HF_DEFAULT_FAMILY), err);
     *schema = kind->schema;
     schema->has_unlisted_columns |= !kind->plan->source;
-    return status;
+    return status == HF_OK ? hf_schema_check_keys_last(schema, err) : status;
 }
 
 static hf_status encode_cells(const hf_import_kind *kind, hf_encoding_memory *memory,

@@ -166,8 +166,9 @@ static hf_status declare_role_columns(hf_import_plan *plan, hf_error *err)
                                    3 + binary.count);
     if (!schema->columns)
         return hf_fail_nomem(err);
-    for (size_t i = 0; i < binary.count; i++)
-        declare_column(plan, hf_str(binary.items[i]));
+    /* Spark's driver names these, not the user, so any other option's spelling will do. */
+    for (size_t i = 0, named = schema->column_count; i < binary.count; i++)
+        hf_schema_declare_column(schema, named, hf_str(binary.items[i]), &plan->arena);
     if (values->timestamp_column && plan->options->timestamp == HF_NO_TIMESTAMP)
         plan->timestamp_column = declare_column(plan, hf_str(values->timestamp_column));
     if (values->ttl_column)
@@ -200,8 +201,7 @@ static void place_decoded_key_columns(hf_import_plan *plan)
     }
 }
 
-/* A table that gets a hash, or other TTLs, may have its key columns in a family that expires first.
- */
+/* With a new hash or new TTLs, the key columns may be in a family that expires first. */
 static void move_short_lived_key_columns(hf_import_plan *plan)
 {
     hf_schema *schema = &plan->schema;
@@ -332,9 +332,35 @@ static hf_status plan_splits(hf_import_plan *plan, hf_error *err)
     return status;
 }
 
+/* Files with no recipe may have come from the table that they go to, with its transform applied. */
+static bool may_be_transformed_already(const hf_import_plan *plan)
+{
+    const hf_import_options *options = plan->options;
+    const hf_manifest *source = plan->source;
+    bool had_no_recipe = source->schema.recipe.transform.kind == HF_TRANSFORM_NONE &&
+                         (source->schema.recipe.part_count == 0 || options->recipe.key);
+    if (!had_no_recipe || options->source_transform || options->recipe.transform ||
+        plan->schema.recipe.transform.kind == HF_TRANSFORM_NONE)
+        return false;
+    bool has_rows = false;
+    for (size_t i = 0; i < source->file_count; i++) {
+        const hf_file_summary *file = &source->files[i].summary;
+        has_rows |= file->cells > 0;
+        if (file->cells > 0 && !hf_transform_could_make(&plan->schema.recipe, file->first_row))
+            return false;
+    }
+    return has_rows;
+}
+
 /* A source's rows can go only where logical keys are made of the same parts. */
 static hf_status check_source_fits(const hf_import_plan *plan, hf_error *err)
 {
+    if (may_be_transformed_already(plan))
+        return hf_fail(
+            err, HF_ERR_INVALID,
+            "the source's keys may have the table's transform already; if so, use `hfile "
+            "load` or give --source-transform %s, and if not, --source-transform none",
+            hf_transform_name(&plan->schema.recipe.transform).text);
     hf_recipe moved = plan->source->schema.recipe;
     moved.transform = plan->schema.recipe.transform;
     moved.binary_text = plan->schema.recipe.binary_text;

@@ -136,11 +136,14 @@ static hf_status add_plain_row(const encoder *e, const unpacked *record, hf_erro
 }
 
 /* A hashed key must not expire before older cells that the record leaves in place. */
-static bool key_may_expire(const encoder *e, const unpacked *record, bool is_oldest)
+static bool key_may_expire(const encoder *e, const unpacked *record, uint32_t family,
+                           bool is_oldest)
 {
-    return (is_oldest && !e->kind->plan->writes_markers) ||
-           (record->count == e->kind->stored_count &&
-            !e->memory->batch.schema->has_unlisted_columns);
+    const hf_schema *schema = e->memory->batch.schema;
+    bool outdates_all = record->count == e->kind->stored_count && !schema->has_unlisted_columns;
+    for (size_t i = 0; i < schema->family_count; i++)
+        outdates_all &= schema->families[i].max_versions <= schema->families[family].max_versions;
+    return outdates_all || (is_oldest && !e->kind->plan->writes_markers);
 }
 
 static void collect_cells(const encoder *e, const unpacked *record, uint32_t number, bool is_oldest)
@@ -160,8 +163,9 @@ static void collect_cells(const encoder *e, const unpacked *record, uint32_t num
         cell.column = e->kind->stored[rank];
         cell.value = e->slots[rank].value;
         cell.type = cell.value.data ? HF_TYPE_PUT : HF_TYPE_DELETE_COLUMN;
-        bool expires = cell.value.data &&
-                       (!cell.column.keeps_hashed_key || key_may_expire(e, record, is_oldest));
+        bool expires =
+            cell.value.data && (!cell.column.keeps_hashed_key ||
+                                key_may_expire(e, record, cell.column.family, is_oldest));
         cell.ttl_ms = expires ? record->ttl_ms : 0;
         HF_BUF_PUSH(cells, cell);
     }

@@ -247,10 +247,8 @@ static void learn_time_spelling(hf_import_plan *plan, const hf_record *record)
     hf_recipe *recipe = &plan->schema.recipe;
     const char *time_format = plan->schema.import.time_format;
     for (unsigned i = 0; i < recipe->part_count; i++) {
-        bool is_time =
-            recipe->parts[i].type == HF_PART_TIME || recipe->parts[i].type == HF_PART_REVTIME;
         int64_t ms;
-        recipe->parts[i].shown_as_epoch = is_time &&
+        recipe->parts[i].shown_as_epoch = hf_key_part_is_time(&recipe->parts[i]) &&
                                           (!time_format || strcmp(time_format, "ms") == 0) &&
                                           hf_parse_i64(hf_record_field(record, i)->text, &ms);
         if (recipe->parts[i].shown_as_epoch)

@@ -2,6 +2,7 @@
 
 #include "loader/intake_schema.h"
 #include "table/logical_key.h"
+#include "table/mapping.h"
 #include "table/transform.h"
 
 static hf_status check_families(const hf_schema *table, const hf_schema *source, hf_error *err)
@@ -76,5 +77,6 @@ hf_status hf_load_fit(const hf_manifest *table, const hf_manifest *source, bool 
         return status;
     if (theirs->column_count > 0 && (replace || table->file_count == 0))
         hf_intake_forget_columns(schema, theirs);
-    return hf_intake_merge_columns(schema, theirs, arena, err);
+    status = hf_intake_merge_columns(schema, theirs, arena, err);
+    return status == HF_OK ? hf_schema_check_keys_last(schema, err) : status;
 }

@@ -189,8 +189,6 @@ static hf_status commit(load *l, const char *digest, hf_error *err)
                         .digest = digest,
                         .default_timestamp = source->last_timestamp,
                         .is_delta = source->is_delta && (is_new || l->options->intake.replace)};
-    intake.is_own_source =
-        hf_intake_is_own_source(l->env->fs, hf_source_path(l->source), hf_change_table(l->change));
     rank_sequences(files, intake.file_count);
     for (size_t i = 0; i < intake.file_count; i++) {
         l->report->cells += files[i].summary.cells;
@@ -234,18 +232,6 @@ static hf_status take_source_in(load *l, hf_error *err)
     return status == HF_OK ? commit(l, digest.text, err) : status;
 }
 
-static hf_status check_not_the_table(hf_fs *fs, const char *source, const char *table,
-                                     hf_error *err)
-{
-    hf_stat from;
-    hf_stat to;
-    if (strcmp(source, "-") != 0 && hf_fs_stat(fs, source, &from, NULL) == HF_OK &&
-        hf_fs_stat(fs, table, &to, NULL) == HF_OK && hf_stat_same_file(&from, &to))
-        return hf_fail(err, HF_ERR_INVALID, "cannot load %s into itself; name another table",
-                       source);
-    return HF_OK;
-}
-
 hf_status hf_load(const hf_env *env, const char *source, const char *table,
                   const hf_load_options *options, hf_load_report *report, hf_error *err)
 {
@@ -254,8 +240,10 @@ hf_status hf_load(const hf_env *env, const char *source, const char *table,
     hf_status status = hf_intake_options_check(&options->intake, err);
     if (status == HF_OK)
         status = hf_hbase_check_outside(table, err);
-    if (status == HF_OK)
-        status = check_not_the_table(env->fs, source, table, err);
+    if (status == HF_OK && strcmp(source, "-") != 0 &&
+        hf_intake_is_own_source(env->fs, source, table))
+        status =
+            hf_fail(err, HF_ERR_INVALID, "cannot load %s into itself; name another table", source);
     if (status == HF_OK)
         status = hf_change_begin(&l.change, env, table, HF_TABLE_MAY_BE_NEW, err);
     if (status == HF_OK)

@@ -98,3 +98,27 @@ def test_ttl_of_a_record_spares_the_key_of_older_cells(table):
     for now in [NOW + 2, NOW + 2 * DAY]:
         hfile("compact", table, "--now", now)
     assert hfile("scan", table, "--now", NOW).records == [{"id": "1", "a": "x"}]
+
+
+def test_ttl_of_a_record_spares_the_key_of_older_versions(table):
+    options = "--ttl-column=ttl", "--family=d", "--family=e:max-versions=3", "--map=x=e:x"
+    import_text(table, "id,x,ttl\n1,old,\n", *HASHED, *options, "--timestamp", NOW)
+    import_text(table, "id,x,ttl\n1,new,1d\n", "--append", "--timestamp", NOW + 1)
+    for now in [NOW + 2, NOW + 2 * DAY]:
+        hfile("compact", table, "--now", now)
+    assert hfile("scan", table, "--now", NOW).records == [{"id": "1", "x": "old"}]
+
+
+def test_a_load_or_cells_cannot_put_the_key_where_it_expires_first(table, tmp_path):
+    import_text(table, "id,x\n1,k\n", *HASHED, "--map=x=e:x")
+    hfile("table", "create", tmp_path / "u", "--family=d:ttl=1d", "--family=e")
+    assert "lose their keys" in hfile("load", table, tmp_path / "u", "--append", code=1).err
+    cells = hfile("scan", table, "--format=cells").out
+    options = *HASHED, "--input-format=cells", "--family=d:ttl=1d"
+    assert "lose their keys" in import_text(tmp_path / "v", cells, *options, code=1)["error"]
+
+
+def test_milliseconds_may_be_named_later(table):
+    import_text(table, f"at,v\n{NOW},1\n", "--key=at:time", "--transform=hash")
+    import_text(table, f"at,v\n{NOW + 1},2\n", "--append", "--time-format=ms")
+    assert {r["at"] for r in hfile("scan", table).records} == {str(NOW), str(NOW + 1)}

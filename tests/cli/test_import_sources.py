@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 import subprocess
 import time
 
@@ -126,3 +127,22 @@ def test_rekey_in_place_does_not_undo_a_put(make):
 def test_cells_that_do_not_fit_the_table(make, options, line, flags, message):
     table = make("t", ROWS, *options)
     assert message in refusal(table, "-", *CELLS, "--append", *flags, stdin=f"{line}\t5\tPut\tx\n")
+
+
+def test_bare_files_are_not_salted_twice(make, tmp_path):
+    table = make("t", ROWS, "--key=id", "--transform=salt:4")
+    rows = hfile("scan", table).out
+    shutil.copytree(table / "d", tmp_path / "salted" / "d")
+    shutil.copytree(make("u", ROWS, "--key=id") / "d", tmp_path / "plain" / "d")
+    for options in (["--replace"], ["--append"], ["--replace", "--key=id"]):
+        assert "salt:4" in hfile("import", tmp_path / "salted", *options, "-o", table, code=2).err
+    for source in ([tmp_path / "salted", "--source-transform=salt:4"], [tmp_path / "plain"]):
+        hfile("import", *source, "--replace", "-o", table)
+        assert hfile("scan", table).out == rows
+
+
+def test_key_column_that_neither_table_stores(make, tmp_path):
+    shutil.copytree(make("u", "id,n\n1,x\n", "--key=id") / "d", tmp_path / "bare" / "d")
+    hfile("import", tmp_path / "bare", "--key=id", "-o", tmp_path / "t")
+    hfile("import", make("v", "id,w\n1,z\n", "--key=id"), "--append", "-o", tmp_path / "t")
+    assert hfile("scan", tmp_path / "t").records == [{"id": "1", "w": "z", "d:n": "x"}]

@@ -267,3 +267,11 @@ def test_a_table_deep_inside_another(table):
         )
     assert contents(table) == before
     assert import_text(table / ".." / "beside", PLANES, "--key", "tail")["rows"] == 3
+
+
+def test_two_spellings_of_a_column_where_no_input_can_tell(table, tmp_path):
+    shutil.copytree(table / "d", tmp_path / "bare" / "d")
+    for words in (["table", "create", tmp_path / "u"], ["scan", tmp_path / "bare"]):
+        options = "--key", "id", "--map", "Cost=d:seats", "--type", "cost=i32"
+        assert "both 'Cost' and 'cost'" in hfile(*words, *options, code=2).err
+    hfile("table", "create", tmp_path / "u", *options, "--map", "cost=d:other")

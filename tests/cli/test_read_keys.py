@@ -190,3 +190,11 @@ def test_a_year_or_a_month_as_a_bound_is_its_beginning(tmp_path):
 def test_a_year_is_a_number_where_the_times_are(tmp_path, unit):
     import_text(tmp_path / "t", "at,v\n2023,a\n2024,b\n", "--key", "at:time", *unit)
     assert [r["v"] for r in hfile("scan", tmp_path / "t", "--prefix", "2024").records] == ["b"]
+
+
+@pytest.mark.parametrize("separator", [":", "."])
+def test_a_period_under_a_separator_that_times_hold(tmp_path, separator):
+    text = csv_text([["at", "n"], *([at, "z"] for at in TIMES)])
+    import_text(tmp_path / "t", text, "--key", "at:time,n", "--key-separator", separator)
+    for bounds in (["--prefix", "2024-02-29"], ["--start", "2024-02-29", "--stop", "2024-03"]):
+        assert [r["at"] for r in hfile("scan", tmp_path / "t", *bounds).records] == TIMES[3:7]
