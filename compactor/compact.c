@@ -67,6 +67,13 @@ static hf_status set_rules(hf_compaction *c, hf_error *err)
         hf_notify(&c->env->notices,
                   "%s is a delta for another table, so its delete markers stay; --force drops them",
                   hf_source_path(c->source));
+    for (size_t i = 0; c->options->drop_history && i < c->schema.family_count; i++) {
+        if (c->schema.families[i].keep_deleted != HF_KEEP_DELETED_NO)
+            hf_notify(&c->env->warnings,
+                      "deleted values stay on disk, since the family '%s' keeps deleted cells; to "
+                      "erase them, add --keep-deleted-cells=false",
+                      c->schema.families[i].name);
+    }
     hf_source_warn_of_expiry(c->source, &c->schema, c->env);
     int64_t now_ms = hf_source_clock(c->source, c->env);
     int64_t age = c->options->older_than_seconds;

@@ -47,8 +47,8 @@ hf_status hf_intake_admit(const hf_env *env, const char *table, const hf_manifes
         digest && is_repeat(base, options, digest) && (!options->replace || is_sound(env, table));
     if (*repeated)
         hf_notify(&env->notices,
-                  "%s: this load is already in the table, so nothing was changed; a truncate "
-                  "forgets past loads",
+                  "%s: this load is already in the table, so nothing was changed; a load is known "
+                  "by its --load-id, or else by its files",
                   table);
     else if (!options->append && !options->replace)
         return hf_fail(err, HF_ERR_CONFLICT,
@@ -156,7 +156,10 @@ static hf_status take_in(void *context, hf_manifest *manifest, hf_error *err)
                        "be undone, so nothing was changed; pause the writers and run it again",
                        hf_change_table(t->change));
     if (intake->options.replace) {
+        /* A table that is only rewritten still holds its loads. */
+        size_t loads_held = intake->is_own_source ? manifest->load_count : 0;
         hf_manifest_clear_data(manifest);
+        manifest->load_count = loads_held;
         manifest->is_delta = false;
     }
     bool was_empty = manifest->file_count == 0 && manifest->load_count == 0;
@@ -181,5 +184,13 @@ hf_status hf_intake_commit(hf_change *change, const hf_intake *intake, hf_error 
                         take_in, &(taking){change, intake}};
     hf_status status = hf_intake_check_shrink(hf_change_env(change), hf_change_table(change),
                                               hf_change_base(change), intake, err);
-    return status == HF_OK ? hf_change_commit(change, &commit, err) : status;
+    size_t kept_before = hf_change_base(change) ? hf_change_base(change)->kept_count : 0;
+    if (status == HF_OK)
+        status = hf_change_commit(change, &commit, err);
+    if (status == HF_OK && kept_before > intake->options.keep)
+        hf_notify(&hf_change_env(change)->notices,
+                  "the history is cut from %s to %s; --keep is not remembered",
+                  hf_show_plural(kept_before, "earlier generation").text,
+                  hf_show_count(intake->options.keep).text);
+    return status;
 }

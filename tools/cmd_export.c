@@ -20,8 +20,9 @@ static hf_status format_of_name(hf_bytes name, hf_format *format, hf_error *err)
     } KNOWN[] = {{".tsv", HF_FORMAT_TSV},     {".tab", HF_FORMAT_TSV},
                  {".jsonl", HF_FORMAT_JSONL}, {".ndjson", HF_FORMAT_JSONL},
                  {".json", HF_FORMAT_JSONL},  {".cells", HF_FORMAT_CELLS}};
-    static const char *const FOREIGN[] = {".zip", ".tar",     ".tgz", ".7z",   ".lz4",  ".xlsx",
-                                          ".xls", ".parquet", ".orc", ".avro", ".hfile"};
+    static const char *const FOREIGN[] = {".zip",   ".tar",    ".tgz",     ".7z",  ".lz4",
+                                          ".xlsx",  ".xls",    ".parquet", ".orc", ".avro",
+                                          ".hfile", ".pgcopy", ".sql"};
     for (size_t i = 0; i < HF_COUNT(KNOWN); i++) {
         if (hf_has_ending(name, KNOWN[i].ending))
             *format = KNOWN[i].format;

@@ -21,6 +21,7 @@ typedef struct getter {
     bool previewing;
     hf_buf waiting; /* Of hf_bytes. */
     uint64_t misses;
+    const char *narrowing; /* A row may exist, and lack the cells asked for. */
 } getter;
 
 static hf_status flush(void *context, hf_error *err)
@@ -78,7 +79,8 @@ static hf_status get_row(void *context, hf_bytes typed, hf_error *err)
     if (status != HF_END)
         return status;
     if (++g->misses <= MOST_MISSES_NAMED)
-        hf_notify(&g->run->env.notices, "no row has the key '%s'", hf_show(typed).text);
+        hf_notify(&g->run->env.notices, "no row has the key '%s'%s", hf_show(typed).text,
+                  g->narrowing);
     return HF_OK;
 }
 
@@ -111,8 +113,8 @@ static hf_status get_all(getter *g, hf_format format, hf_error *err)
         status = end_preview(g, err);
     hf_status flushed = flush(g, status == HF_OK ? err : NULL);
     if (g->misses > MOST_MISSES_NAMED)
-        hf_notify(&g->run->env.notices, "%s keys in all have no row",
-                  hf_show_count(g->misses).text);
+        hf_notify(&g->run->env.notices, "%s keys in all have no row%s",
+                  hf_show_count(g->misses).text, g->narrowing);
     g->run->answer_is_no = g->misses > 0;
     return status == HF_OK ? flushed : status;
 }
@@ -124,7 +126,9 @@ static hf_status run_get(cli_run *run, void *parsed, hf_error *err)
     hf_block_cache *cache = NULL;
     hf_source *source = NULL;
     hf_query query;
-    getter g = {.run = run};
+    getter g = {.run = run,
+                .narrowing =
+                    args->columns || args->time_range ? " and a cell of those asked for" : ""};
     hf_status status = hf_block_cache_new(&cache, CACHE_BYTES, err);
     if (status == HF_OK)
         status = cli_source_open(&source, run, run->operands.items[0], &args->decoding, cache, err);

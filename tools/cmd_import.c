@@ -15,6 +15,7 @@ static hf_status run_import(cli_run *run, void *memory, hf_error *err)
     import_args *args = memory;
     args->import.input.paths = run->operands;
     cli_warn_of_time_unit(run, "--timestamp", args->import.timestamp);
+    cli_warn_of_intake_options(run, &args->import.intake);
     hf_status status = cli_family_request(run, &args->families, &args->import.families, err);
     return status == HF_OK ? cli_import_and_report(run, &args->import, err) : status;
 }

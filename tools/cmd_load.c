@@ -11,6 +11,7 @@ static hf_status run_load(cli_run *run, void *args, hf_error *err)
     const char *table = run->operands.items[1];
     if (strcmp(source, "-") == 0 && isatty(STDIN_FILENO))
         return hf_fail(err, HF_ERR_INVALID, "- reads an archive, but standard input is a terminal");
+    cli_warn_of_intake_options(run, &((const hf_load_options *)args)->intake);
     double started = hf_monotonic_seconds();
     hf_load_report done;
     hf_status status = hf_load(&run->env, source, table, args, &done, err);

@@ -8,4 +8,7 @@
 /* For an hf_intake_options, which starts as HF_INTAKE_OPTIONS_DEFAULT. */
 extern const cli_option cli_intake_options[];
 
+/* Of an option that will have no effect. */
+void cli_warn_of_intake_options(const cli_run *run, const hf_intake_options *options);
+
 #endif

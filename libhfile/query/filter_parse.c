@@ -259,7 +259,7 @@ static hf_filter *read_named(parser *p)
     else if (after.len > 0 && strchr("=<>!", after.data[0]))
         check(p, hf_fail(p->err, HF_ERR_INVALID,
                          "a filter is in HBase's language, which tests a column as in "
-                         "SingleColumnValueFilter('d', '%s', =, 'binary:VALUE')",
+                         "SingleColumnValueFilter('d', '%s', =, 'binary:VALUE', true, true)",
                          hf_show(name).text));
     else
         check(p, hf_filter_kind_named(name, &kind, p->err));

@@ -123,10 +123,10 @@ static hf_json_type json_type_after(const hf_import_plan *plan, const hf_column 
         type = hf_json_type_merge(type, HF_JSON_STRING);
     if (type == HF_JSON_MIXED && before != HF_JSON_MIXED && !column->dropped &&
         column->type == HF_VALUE_TEXT)
-        hf_notify(
-            &plan->env->warnings,
-            "the column '%s' holds JSON values of mixed types, so it will be exported as strings",
-            hf_show(hf_str(column->name)).text);
+        hf_notify(&plan->env->warnings,
+                  "the column '%s' holds JSON values of mixed types, so it will be exported as "
+                  "strings, until a rollback or a replace",
+                  hf_show(hf_str(column->name)).text);
     return type;
 }
 

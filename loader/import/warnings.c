@@ -87,7 +87,7 @@ void hf_import_warn_of_timestamps(const hf_import_plan *plan, int64_t oldest)
     if (plan->writes_markers && oldest < plan->model->last_timestamp)
         hf_notify(&plan->env->warnings,
                   "timestamps go back to %s, before that of an earlier load (%s), whose cells will "
-                  "hide these",
+                  "hide these, except where a compaction has removed its deletes",
                   hf_show_time(oldest).text, hf_show_time(plan->model->last_timestamp).text);
     if (plan->timestamp_column)
         hf_import_warn_of_small_time(plan, plan->timestamp_column->name, oldest);

@@ -169,9 +169,9 @@ static const char *foreign_kind(hf_bytes head)
         return "Arrow";
     if (HAS_MAGIC(head, 0, "Obj\1"))
         return "Avro";
-    if (HAS_MAGIC(head, 0, "SQLite format 3\0"))
-        return "an SQLite database";
-    return HAS_MAGIC(head, 0, "PGDMP\1") ? "pg_dump's custom format" : NULL;
+    if (HAS_MAGIC(head, 0, "PGCOPY\n\377"))
+        return "the binary form of PostgreSQL's COPY";
+    return HAS_MAGIC(head, 0, "SQLite format 3\0") ? "an SQLite database" : NULL;
 }
 
 /* Stacks streams on the top one until text comes out, or gives HF_END upon an archive. */
@@ -192,6 +192,11 @@ static hf_status unwrap(hf_input_files *files, hf_error *err)
                 err, HF_ERR_INPUT,
                 "%s: this is an HFile; import one source at a time, with --input-format hfile",
                 below->name);
+        if (HAS_MAGIC(head, 0, "PGDMP\1"))
+            return hf_fail(err, HF_ERR_INPUT,
+                           "%s: this is pg_dump's custom format; pipe `pg_restore -f -` into "
+                           "`hfile import -`",
+                           below->name);
         if (foreign_kind(head))
             return hf_fail(err, HF_ERR_INPUT, "%s: this is %s; save it as CSV or JSON first",
                            below->name, foreign_kind(head));

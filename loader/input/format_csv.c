@@ -2,9 +2,26 @@
 
 #include "loader/input/headed_record.h"
 
+/* A database's text dump reads as tab-separated values, but with its nulls and escapes as text. */
+static void warn_if_dump(const hf_input_file *file)
+{
+    const hf_header *header = file->header;
+    hf_bytes head = hf_stream_view(file->stream);
+    if (header && header->dialect.delimiter == '\t' && !file->rules->format &&
+        !header->null_text.data && head.len > 0 &&
+        (memmem(head.data, head.len, "\t\\N\t", 4) || memmem(head.data, head.len, "\t\\N\n", 4)))
+        hf_notify(
+            &file->rules->env->warnings,
+            "%s: \\N is taken for text; if this is a database's dump, give --input-format pgcopy",
+            file->name);
+}
+
 static hf_status begin_csv(hf_input_file *file, hf_error *err)
 {
-    return hf_header_find(file, file->rules->delimiter, file->rules->quote, err);
+    hf_status status = hf_header_find(file, file->rules->delimiter, file->rules->quote, err);
+    if (status == HF_OK)
+        warn_if_dump(file);
+    return status;
 }
 
 static size_t whole_records_len(hf_input_file *file, hf_bytes text)

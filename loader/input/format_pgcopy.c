@@ -10,6 +10,8 @@ typedef struct copy_state {
     bool has_crlf; /* Otherwise a CR is data, which MySQL does not escape. */
     bool data_ended;
     const char *table;
+    hf_bytes statement;     /* Each partition of the table repeats it. */
+    hf_error tables_passed; /* For a message. */
 } copy_state;
 
 static bool starts_with(hf_bytes text, const char *prefix)
@@ -47,6 +49,13 @@ static bool is_wanted_table(hf_input_file *file, hf_bytes table)
            (hf_cut(&name, hf_str("."), &schema) && hf_names_match(name, hf_str(wanted)));
 }
 
+static void note_table_passed(copy_state *state, hf_bytes table)
+{
+    hf_error before = state->tables_passed;
+    hf_error_set(&state->tables_passed, "%s%s%s", before.message, *before.message ? ", " : "",
+                 hf_show(table).text);
+}
+
 /* Uses up lines until a COPY statement for the wanted table is next, or gives HF_END. */
 static hf_status find_copy_statement(hf_input_file *file, hf_bytes *line, hf_bytes *table,
                                      hf_bytes *columns, hf_error *err)
@@ -59,6 +68,8 @@ static hf_status find_copy_statement(hf_input_file *file, hf_bytes *line, hf_byt
         else if ((in_other_data = read_copy_statement(*line, table, columns)) &&
                  is_wanted_table(file, *table))
             break;
+        else if (in_other_data)
+            note_table_passed(file->state, *table);
     }
     return status;
 }
@@ -69,14 +80,21 @@ static hf_status begin_dump(hf_input_file *file, hf_csv_dialect dialect, hf_erro
     const char *wanted = file->rules->options->copy_table;
     hf_bytes line, table, columns;
     hf_status status = find_copy_statement(file, &line, &table, &columns, err);
+    if (status == HF_END && *state->tables_passed.message)
+        return hf_fail(
+            err, HF_ERR_INPUT,
+            "%s: the dump has no COPY statement for the table %s (if that is partitioned, "
+            "give pg_dump --load-via-partition-root); its tables are %s",
+            file->name, wanted, state->tables_passed.message);
     if (status == HF_END)
         return hf_fail(err, HF_ERR_INPUT,
-                       "%s: the dump has no COPY statement%s%s; make it with pg_dump, in the plain "
+                       "%s: the dump has no COPY statement; make it with pg_dump, in the plain "
                        "format and without --inserts",
-                       file->name, wanted ? " for the table " : "", wanted ? wanted : "");
+                       file->name);
     if (status != HF_OK)
         return status;
     state->table = hf_arena_text(file->arena, table);
+    state->statement = hf_arena_copy(file->arena, line);
     /* A quoted name must follow its comma directly. */
     hf_buf *list = &file->scratch;
     list->len = 0;
@@ -146,19 +164,31 @@ static bool find_end_mark(hf_bytes text, size_t *len)
     return false;
 }
 
+static hf_status enter_next_partition(hf_input_file *file, hf_error *err)
+{
+    copy_state *state = file->state;
+    hf_bytes line, table, columns;
+    hf_status status = find_copy_statement(file, &line, &table, &columns, err);
+    if (status != HF_OK)
+        return status;
+    if (!hf_bytes_equal(table, hf_str(state->table)))
+        return hf_file_fail(file, 0, err,
+                            "the dump holds both %s and %s; choose one with --copy-table",
+                            state->table, hf_show(table).text);
+    if (!hf_bytes_equal(line, state->statement))
+        return hf_file_fail(file, 0, err,
+                            "this partition of %s has its columns in another order; pipe in "
+                            "`copy (select ...) to stdout` instead",
+                            state->table);
+    hf_file_drop(file, line.len);
+    state->data_ended = false;
+    return HF_OK;
+}
+
 static hf_status check_what_follows(hf_input_file *file, hf_error *err)
 {
-    const copy_state *state = file->state;
-    hf_bytes line, table, columns;
+    hf_bytes line;
     hf_status status;
-    if (state->in_dump) {
-        status = find_copy_statement(file, &line, &table, &columns, err);
-        return status != HF_OK
-                   ? status
-                   : hf_file_fail(file, 0, err,
-                                  "the dump holds both %s and %s; choose one with --copy-table",
-                                  state->table, hf_show(table).text);
-    }
     for (; (status = hf_file_peek_line(file, &line, err)) == HF_OK; hf_file_drop(file, line.len)) {
         hf_bytes rest = line;
         if (!is_end_mark(line) && hf_cut_line(&rest).len > 0)
@@ -172,7 +202,7 @@ static hf_status cut_pgcopy(hf_input_file *file, hf_chunk *chunk, hf_error *err)
 {
     copy_state *state = file->state;
     if (state->data_ended)
-        return check_what_follows(file, err);
+        return (state->in_dump ? enter_next_partition : check_what_follows)(file, err);
     size_t len;
     hf_status status = hf_file_find_records(file, whole_records_len, "", &len, err);
     if (status == HF_END && state->in_dump)

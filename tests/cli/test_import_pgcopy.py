@@ -52,6 +52,9 @@ def test_header_line_and_crlf(tmp_path):
     [
         (DUMP, [], "holds both public.other and public.orders; choose one with --copy-table"),
         (DUMP, ["--copy-table", "absent"], "no COPY statement for the table absent"),
+        (DUMP, ["--copy-table", "absent"], "its tables are public.other, public.orders"),
+        (b"PGDMP\1\16", [], "pg_restore -f -"),
+        (b"PGCOPY\n\377\r\n\0", [], "the binary form"),
         (DUMP[: DUMP.rindex("\\.")], ["--copy-table", "public.orders"], "the dump is cut short"),
         ("id\tv\n1\t\\377\n", ["--input-format", "pgcopy"], "line 2: the text is not UTF-8"),
         ("id\n1\n\\.\n2\n", ["--input-format", "pgcopy"], "line 4: there is more after"),
@@ -59,3 +62,29 @@ def test_header_line_and_crlf(tmp_path):
 )
 def test_failures(tmp_path, text, options, message):
     assert message in import_text(tmp_path / "t", text, "--key", "id", *options, code=1)["error"]
+
+
+def partitions(*blocks):
+    return "--\n-- PostgreSQL database dump\n" + "".join(
+        f"COPY public.ev ({columns}) FROM stdin;\n{data}\\.\n\n" for columns, data in blocks
+    )
+
+
+def test_every_partition_of_a_table_is_read(tmp_path):
+    text = partitions(("id, v", "1\ta\n"), ("id, v", ""), ("id, v", "2\tb\n3\tc\n"))
+    import_text(tmp_path / "t", text, "--key", "id")
+    assert hfile("export", tmp_path / "t").out == "id,v\n1,a\n2,b\n3,c\n"
+    for bad, message in [
+        (text[: text.rindex("\\.")], "cut short"),
+        (partitions(("id, v", "1\ta\n"), ("v, id", "b\t2\n")), "in another order"),
+    ]:
+        assert message in import_text(tmp_path / "u", bad, "--key", "id", code=1)["error"]
+
+
+def test_a_dump_that_is_taken_for_tab_separated_values(tmp_path):
+    def warnings(*options):
+        text = "id\tv\n1\t\\N\n"
+        return import_text(tmp_path / "t", text, "--key=id", "--replace", *options)["warnings"]
+
+    assert "--input-format pgcopy" in warnings()[0]
+    assert warnings("--input-format=csv") == warnings("--null=\\N") == []

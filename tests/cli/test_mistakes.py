@@ -136,7 +136,7 @@ def test_input_given_as_a_source(tmp_path, command):
 
 def test_a_filter_written_as_a_comparison(table):
     error = hfile("scan", table, "--filter", "engine = jet", code=2).err
-    assert "SingleColumnValueFilter('d', 'engine', =, 'binary:VALUE')" in error
+    assert "SingleColumnValueFilter('d', 'engine', =, 'binary:VALUE', true, true)" in error
 
 
 def test_an_output_without_its_option(table):
@@ -275,3 +275,8 @@ def test_two_spellings_of_a_column_where_no_input_can_tell(table, tmp_path):
         options = "--key", "id", "--map", "Cost=d:seats", "--type", "cost=i32"
         assert "both 'Cost' and 'cost'" in hfile(*words, *options, code=2).err
     hfile("table", "create", tmp_path / "u", *options, "--map", "cost=d:other")
+
+
+def test_a_row_that_only_lacks_the_column(table):
+    hfile("delete", table, "A|1", "--columns", "engine")
+    assert "a cell of those asked for" in hfile("get", table, "A|1", "--columns=engine", code=3).err

@@ -1,0 +1,35 @@
+"""Feeds that come late or twice, and the options of a nightly job."""
+
+from support import contents, hfile, import_text
+
+
+def test_a_late_feed_stays_deleted_where_deleted_cells_are_kept(tmp_path):
+    table = tmp_path / "t"
+    options = "--key=id", "--timestamp-column=at", "--delete-if=op=D", "--keep-deleted-cells=ttl"
+    import_text(table, "op,id,at,v\nI,1,2026-12-20,secret\n", *options, "--compression=none")
+    import_text(table, "op,id,at,v\nD,1,2026-12-22,\n", "--append")
+    [warning] = hfile("compact", table, "--drop-history", "--json").report["warnings"]
+    assert "add --keep-deleted-cells=false" in warning
+    import_text(table, "op,id,at,v\nU,1,2026-12-21,late\n", "--append")
+    hfile("get", table, 1, code=3)
+    assert "warning" not in hfile("compact", table, "--drop-history", "--keep-deleted-cells=false").err
+    assert not any(b"secret" in (data or b"") for data in contents(table).values())
+
+
+def test_a_rekey_in_place_remembers_the_loads(tmp_path):
+    table = tmp_path / "t"
+    for day in ("monday", "tuesday"):
+        import_text(table, f"id,v\n1,{day}\n", "--key=id", "--append", "--load-id", day)
+    hfile("import", table, "--transform=salt:4", "--replace", "-o", table)
+    assert import_text(table, "id,v\n1,monday\n", "--append", "--load-id=monday")["repeated"]
+    assert hfile("get", table, 1).records == [{"id": "1", "v": "tuesday"}]
+
+
+def test_options_that_do_less_than_they_seem_to(tmp_path):
+    def append(*options):
+        return hfile("import", "-", "--key=id", "--append", "-o", tmp_path / "t", *options, stdin="id,v\n1,x\n").err
+
+    assert not any("history" in append("--keep=3") for _ in range(5))
+    assert "history is cut from 3 earlier generations to 1" in append()
+    assert "history" not in append()
+    assert "guards only a replace" in append("--max-shrink=10")
