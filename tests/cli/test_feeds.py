@@ -12,7 +12,9 @@ def test_a_late_feed_stays_deleted_where_deleted_cells_are_kept(tmp_path):
     assert "add --keep-deleted-cells=false" in warning
     import_text(table, "op,id,at,v\nU,1,2026-12-21,late\n", "--append")
     hfile("get", table, 1, code=3)
-    assert "warning" not in hfile("compact", table, "--drop-history", "--keep-deleted-cells=false").err
+    assert (
+        "warning" not in hfile("compact", table, "--drop-history", "--keep-deleted-cells=false").err
+    )
     assert not any(b"secret" in (data or b"") for data in contents(table).values())
 
 
@@ -27,7 +29,16 @@ def test_a_rekey_in_place_remembers_the_loads(tmp_path):
 
 def test_options_that_do_less_than_they_seem_to(tmp_path):
     def append(*options):
-        return hfile("import", "-", "--key=id", "--append", "-o", tmp_path / "t", *options, stdin="id,v\n1,x\n").err
+        return hfile(
+            "import",
+            "-",
+            "--key=id",
+            "--append",
+            "-o",
+            tmp_path / "t",
+            *options,
+            stdin="id,v\n1,x\n",
+        ).err
 
     assert not any("history" in append("--keep=3") for _ in range(5))
     assert "history is cut from 3 earlier generations to 1" in append()
