@@ -70,3 +70,28 @@ def test_dump_comes_back_exactly(postgres, tmp_path, dump, options):
         {"id": str(n), "price": "1.10", **({} if text is None else {"Free text": text})}
         for n, text in enumerate(TEXTS)
     ]
+
+
+def test_export_goes_back_exactly(postgres, tmp_path):
+    import_text(tmp_path / "t", postgres("pg_dump", "--table=notes"), "--key", "id")
+    postgres("psql", "--command=create table back (like notes)")
+    exported = hfile("export", tmp_path / "t", "--null", "").data
+    postgres("psql", "--command=copy back from stdin (format csv, header)", stdin=exported)
+    back, notes = (
+        postgres("psql", f"--command=copy (select * from {name} order by id) to stdout")
+        for name in ("back", "notes")
+    )
+    assert back == notes
+
+
+def test_partitioned_table(postgres, tmp_path):
+    script = """
+        create table ev (id int, v text) partition by range (id);
+        create table ev_low partition of ev for values from (0) to (5);
+        create table ev_high partition of ev default;
+        insert into ev values (1, 'low'), (7, 'high');
+    """
+    postgres("psql", "--quiet", "--set=ON_ERROR_STOP=1", stdin=script.encode())
+    dump = postgres("pg_dump", "--table=ev*", "--load-via-partition-root")
+    import_text(tmp_path / "t", dump, "--key", "id")
+    assert hfile("export", tmp_path / "t").out == "id,v\n1,low\n7,high\n"
