@@ -44,3 +44,18 @@ def test_options_that_do_less_than_they_seem_to(tmp_path):
     assert "history is cut from 3 earlier generations to 1" in append()
     assert "history" not in append()
     assert "guards only a replace" in append("--max-shrink=10")
+
+
+def test_an_empty_load_id_would_make_every_feed_a_repeat(tmp_path):
+    report = import_text(tmp_path / "t", "id\n1\n", "--key=id", "--load-id=", code=2)
+    assert "needs some text" in report["error"]
+
+
+def test_a_new_region_size_takes_effect_at_the_next_compaction(tmp_path):
+    table = tmp_path / "t"
+    text = "id,v\n" + "".join(f"{n},{n * n}\n" for n in range(20_000))
+    import_text(table, text, "--key=id", "--block-size=4K")
+    before = hfile("export", table).out
+    hfile("table", "alter", table, "--region-size=64K")
+    assert hfile("compact", table, "--json").report["regions"] > 1
+    assert hfile("export", table).out == before

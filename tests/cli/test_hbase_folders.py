@@ -332,3 +332,13 @@ def test_migration_sample():
     assert "\n1002,shipped,250.5,Invoice for the order 1002\n" in shown.stdout
     assert '{"id":1150,"status":"shipped","total":287.5}' in shown.stdout
     assert "SPLITS => ['1-', '2-', '3-']" in shown.stdout
+
+
+def test_pack_of_stores_that_need_rewriting_beside_one_that_does_not(root, tmp_path):
+    [reference] = (daughters(root)[1] / "d").glob("*.*")
+    reference.unlink()
+    [plain] = reference.parent.iterdir()
+    archive = hfile("pack", root / ORDERS).data
+    assert plain.read_bytes() in archive
+    hfile("load", "-", tmp_path / "t", stdin=archive)
+    assert cells(tmp_path / "t").out == cells(root / ORDERS).out

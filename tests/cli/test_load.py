@@ -305,3 +305,21 @@ def test_pack_does_not_overwrite_its_source_or_call_a_tar_a_zip(source, tmp_path
     for target in [source / "_table.json", hfiles(source)[0], tmp_path / "p.zip"]:
         hfile("pack", source, "-o", target, code=2)
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [([], "neither a table nor HFiles"), (["a/d/1", "b/d/2"], "not in one folder")],
+)
+def test_an_archive_that_is_not_one_folder_of_files(source, table, names, message):
+    data = hfiles(source)[0].read_bytes()
+    archive = tar_of(("a", tarfile.DIRTYPE, b""), *((n, tarfile.REGTYPE, data) for n in names))
+    assert message in refusal("-", table, "--replace", stdin=archive)
+
+
+def test_a_damaged_table_is_replaced_only_on_purpose(tmp_path, table):
+    put_rows(tmp_path / "few", range(3), "new", "--transform", "salt:2")
+    damage(hfiles(table)[0])
+    assert "--max-shrink 100" in refusal(tmp_path / "few", table, "--replace")
+    load(tmp_path / "few", table, "--replace", "--max-shrink", 100)
+    assert rows(table) == expected(range(3), "new")
