@@ -71,7 +71,7 @@ static hf_status set_rules(hf_compaction *c, hf_error *err)
         if (c->schema.families[i].keep_deleted != HF_KEEP_DELETED_NO)
             hf_notify(&c->env->warnings,
                       "deleted values stay on disk, since the family '%s' keeps deleted cells; to "
-                      "erase them, add --keep-deleted-cells=false",
+                      "erase them, add --keep-deleted-cells=false, which stays set",
                       c->schema.families[i].name);
     }
     hf_source_warn_of_expiry(c->source, &c->schema, c->env);

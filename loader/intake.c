@@ -19,8 +19,8 @@ static bool is_repeat(const hf_manifest *base, const hf_intake_options *options,
 {
     if (!options->replace)
         return hf_manifest_has_load(base, digest);
-    return base->load_count == 1 && base->sole_load_sequence == base->last_sequence &&
-           hf_manifest_has_load(base, digest);
+    return base->load_count > 0 && base->sole_load_sequence == base->last_sequence &&
+           strcmp(base->loads[base->load_count - 1], digest) == 0;
 }
 
 /* Loading the same data again is how a damaged table is mended. */
@@ -162,7 +162,8 @@ static hf_status take_in(void *context, hf_manifest *manifest, hf_error *err)
         manifest->load_count = loads_held;
         manifest->is_delta = false;
     }
-    bool was_empty = manifest->file_count == 0 && manifest->load_count == 0;
+    bool is_sole =
+        intake->options.replace || (manifest->file_count == 0 && manifest->load_count == 0);
     if (intake->region_size)
         manifest->region_size = intake->region_size;
     manifest->is_delta |= intake->is_delta;
@@ -173,8 +174,7 @@ static hf_status take_in(void *context, hf_manifest *manifest, hf_error *err)
         status = add_files(manifest, intake, err);
     if (status != HF_OK || !intake->digest)
         return status;
-    if (was_empty)
-        manifest->sole_load_sequence = manifest->last_sequence;
+    manifest->sole_load_sequence = is_sole ? manifest->last_sequence : 0;
     return hf_manifest_add_load(manifest, intake->digest, err);
 }
 
@@ -189,7 +189,7 @@ hf_status hf_intake_commit(hf_change *change, const hf_intake *intake, hf_error 
         status = hf_change_commit(change, &commit, err);
     if (status == HF_OK && kept_before > intake->options.keep)
         hf_notify(&hf_change_env(change)->notices,
-                  "the history is cut from %s to %s; --keep is not remembered",
+                  "the history is cut from %s to %s, as --keep says, whose default is 1 each time",
                   hf_show_plural(kept_before, "earlier generation").text,
                   hf_show_count(intake->options.keep).text);
     return status;

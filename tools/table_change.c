@@ -156,7 +156,8 @@ static hf_status run_truncate(cli_run *run, void *memory, hf_error *err)
 }
 
 static const cli_option TRUNCATE_OPTIONS[] = {
-    {"keep", CLI_NUMBER, 0, "N", "earlier generations to keep for rollback (default: 1)"},
+    {"keep", CLI_NUMBER, 0, "N",
+     "earlier generations to keep for rollback; give it each time (default: 1)"},
     {0},
 };
 

@@ -9,6 +9,8 @@
 #include "table/logical_key.h"
 #include "table/transform.h"
 
+enum { ROWS_BETWEEN_REPORTS = 1024 };
+
 typedef struct side {
     hf_source *source;
     hf_rows *scan;
@@ -16,6 +18,8 @@ typedef struct side {
     hf_row row;
     bool has_row;
     hf_buf cells; /* Of hf_cell: those of `row`. */
+    uint64_t rows_read;
+    uint64_t bytes_read;
 } side;
 
 typedef struct key_column {
@@ -26,6 +30,7 @@ typedef struct key_column {
 } key_column;
 
 typedef struct comparison {
+    const hf_env *env;
     const hf_diff_request *request;
     hf_query query;
     key_column key_cells[2 * HF_MAX_KEY_PARTS];
@@ -97,7 +102,11 @@ static hf_status take_row(const comparison *c, side *s, hf_status status, const 
                        "--stored-keys",
                        hf_source_path(s->source), hf_show(row->stored_key).text);
     s->cells.len = 0;
+    s->bytes_read += row->key.len;
+    if (++s->rows_read % ROWS_BETWEEN_REPORTS == 0)
+        hf_report_progress(c->env, "comparing", c->sides[0].bytes_read + c->sides[1].bytes_read, 0);
     for (size_t i = 0; i < row->cell_count; i++) {
+        s->bytes_read += row->cells[i].value.len;
         if (!only_repeats_key(c, row->key, &row->cells[i]))
             HF_BUF_PUSH(&s->cells, row->cells[i]);
     }
@@ -292,7 +301,8 @@ hf_status hf_diff(const hf_env *env, hf_source *first, hf_source *second,
                   const hf_diff_request *request, hf_diff_counts *counts, hf_error *err)
 {
     *counts = (hf_diff_counts){0};
-    comparison c = {.request = request,
+    comparison c = {.env = env,
+                    .request = request,
                     .query = hf_query_all(env->now_ms),
                     .sides = {{.source = first}, {.source = second}},
                     .counts = counts};

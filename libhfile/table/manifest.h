@@ -46,7 +46,7 @@ typedef struct hf_manifest {
     int64_t last_load_ms;         /* When data last came in; 0 if it never has. */
     const char **loads;           /* The digests of the loads that are in this generation. */
     size_t load_count;
-    /* While this equals `last_sequence`, the table holds the first of `loads`, whole and alone. */
+    /* While this equals `last_sequence`, the table holds just what the last of `loads` left. */
     uint64_t sole_load_sequence;
     uint64_t *kept; /* Earlier generations that can be rolled back to, newest first. */
     size_t kept_count;

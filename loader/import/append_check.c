@@ -53,7 +53,7 @@ static hf_status check_column(const hf_column *planned, const hf_column *stored,
     if (planned->type != stored->type)
         return hf_fail(err, HF_ERR_CONFLICT,
                        "the table stores the column '%s' as %s, not %s; to change that, pipe "
-                       "`hfile export` into `hfile import - --replace`",
+                       "`hfile export --format jsonl` into `hfile import - --replace`",
                        stored->name, hf_value_type_names[stored->type],
                        hf_value_type_names[planned->type]);
     return HF_OK;

@@ -332,15 +332,25 @@ static hf_status plan_splits(hf_import_plan *plan, hf_error *err)
     return status;
 }
 
+/* If --key gave it one, its key columns are in no family. */
+static bool had_no_recipe(const hf_schema *source)
+{
+    const hf_recipe *recipe = &source->recipe;
+    const hf_column *column =
+        recipe->part_count ? hf_schema_find_column(source, hf_str(recipe->parts[0].column)) : NULL;
+    return recipe->transform.kind == HF_TRANSFORM_NONE &&
+           (!column || !hf_schema_find_family(source, hf_str(column->family)));
+}
+
 /* Files with no recipe may have come from the table that they go to, with its transform applied. */
 static bool may_be_transformed_already(const hf_import_plan *plan)
 {
-    const hf_import_options *options = plan->options;
     const hf_manifest *source = plan->source;
-    bool had_no_recipe = source->schema.recipe.transform.kind == HF_TRANSFORM_NONE &&
-                         (source->schema.recipe.part_count == 0 || options->recipe.key);
-    if (!had_no_recipe || options->source_transform || options->recipe.transform ||
-        plan->schema.recipe.transform.kind == HF_TRANSFORM_NONE)
+    const hf_transform *transform = &plan->schema.recipe.transform;
+    if (!had_no_recipe(&source->schema) || plan->options->source_transform ||
+        transform->kind == HF_TRANSFORM_NONE ||
+        strcmp(hf_transform_name(transform).text,
+               hf_transform_name(&plan->model->schema.recipe.transform).text) != 0)
         return false;
     bool has_rows = false;
     for (size_t i = 0; i < source->file_count; i++) {

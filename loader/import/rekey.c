@@ -27,7 +27,7 @@ static hf_status check_columns_stay(const hf_schema *before, const hf_schema *af
              strcmp(was->qualifier, is->qualifier) != 0))
             return hf_fail(err, HF_ERR_INVALID,
                            "a table's cells are copied as they are; to store '%s' another way, "
-                           "pipe `hfile export` into `hfile import -`",
+                           "pipe `hfile export --format jsonl` into `hfile import -`",
                            hf_show(hf_str(was->name)).text);
     }
     return HF_OK;
@@ -58,8 +58,8 @@ static hf_status decode(hf_source *source, const hf_import_options *options, hf_
     if (status == HF_OK)
         status = check_columns_stay(&before, &manifest->schema, err);
     if (status == HF_ERR_CONFLICT)
-        hf_error_append(err,
-                        "to make keys of other columns, pipe `hfile export` into `hfile import -`");
+        hf_error_append(err, "to make keys of other columns, pipe `hfile export --format jsonl` "
+                             "into `hfile import -`");
     return status;
 }
 

@@ -9,6 +9,7 @@ typedef struct copy_state {
     bool in_dump;
     bool has_crlf; /* Otherwise a CR is data, which MySQL does not escape. */
     bool data_ended;
+    bool awaits_last_comment; /* pg_dump has named itself, and not yet said that it is done. */
     const char *table;
     hf_bytes statement;     /* Each partition of the table repeats it. */
     hf_error tables_passed; /* For a message. */
@@ -60,6 +61,7 @@ static void note_table_passed(copy_state *state, hf_bytes table)
 static hf_status find_copy_statement(hf_input_file *file, hf_bytes *line, hf_bytes *table,
                                      hf_bytes *columns, hf_error *err)
 {
+    copy_state *state = file->state;
     hf_status status;
     for (bool in_other_data = false; (status = hf_file_peek_line(file, line, err)) == HF_OK;
          hf_file_drop(file, line->len)) {
@@ -69,7 +71,11 @@ static hf_status find_copy_statement(hf_input_file *file, hf_bytes *line, hf_byt
                  is_wanted_table(file, *table))
             break;
         else if (in_other_data)
-            note_table_passed(file->state, *table);
+            note_table_passed(state, *table);
+        else if (starts_with(*line, "-- Dumped by pg_dump"))
+            state->awaits_last_comment = true;
+        else if (starts_with(*line, "-- PostgreSQL database dump complete"))
+            state->awaits_last_comment = false;
     }
     return status;
 }
@@ -84,12 +90,12 @@ static hf_status begin_dump(hf_input_file *file, hf_csv_dialect dialect, hf_erro
         return hf_fail(
             err, HF_ERR_INPUT,
             "%s: the dump has no COPY statement for the table %s (if that is partitioned, "
-            "give pg_dump --load-via-partition-root); its tables are %s",
+            "give pg_dump --load-via-partition-root and no -t); its tables are %s",
             file->name, wanted, state->tables_passed.message);
     if (status == HF_END)
         return hf_fail(err, HF_ERR_INPUT,
                        "%s: the dump has no COPY statement; make it with pg_dump, in the plain "
-                       "format and without --inserts",
+                       "format, without --inserts, and for a partitioned table without -t",
                        file->name);
     if (status != HF_OK)
         return status;
@@ -169,6 +175,11 @@ static hf_status enter_next_partition(hf_input_file *file, hf_error *err)
     copy_state *state = file->state;
     hf_bytes line, table, columns;
     hf_status status = find_copy_statement(file, &line, &table, &columns, err);
+    if (status == HF_END && state->awaits_last_comment)
+        return hf_file_fail(
+            file, 0, err,
+            "the dump is cut short: it lacks pg_dump's last lines, so more of %s may be missing",
+            state->table);
     if (status != HF_OK)
         return status;
     if (!hf_bytes_equal(table, hf_str(state->table)))

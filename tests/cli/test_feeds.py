@@ -22,7 +22,8 @@ def test_a_rekey_in_place_remembers_the_loads(tmp_path):
     table = tmp_path / "t"
     for day in ("monday", "tuesday"):
         import_text(table, f"id,v\n1,{day}\n", "--key=id", "--append", "--load-id", day)
-    hfile("import", table, "--transform=salt:4", "--replace", "-o", table)
+    rekey = "import", table, "--transform=salt:4", "--replace", "--load-id=salt", "-o", table
+    assert [hfile(*rekey, "--json").report["repeated"] for _ in range(2)] == [False, True]
     assert import_text(table, "id,v\n1,monday\n", "--append", "--load-id=monday")["repeated"]
     assert hfile("get", table, 1).records == [{"id": "1", "v": "tuesday"}]
 
@@ -59,3 +60,13 @@ def test_a_new_region_size_takes_effect_at_the_next_compaction(tmp_path):
     hfile("table", "alter", table, "--region-size=64K")
     assert hfile("compact", table, "--json").report["regions"] > 1
     assert hfile("export", table).out == before
+
+
+def test_the_advice_for_changing_a_type_loses_nothing(tmp_path):
+    table = tmp_path / "t"
+    import_text(table, '{"id":1,"n":5,"b":true,"o":{"a":1}}\n{"id":2,"n":6}\n', "--key=id")
+    before = hfile("scan", table).out
+    error = import_text(table, '{"id":3,"n":7}', "--append", "--type=n=i32", code=1)["error"]
+    assert "`hfile export --format jsonl`" in error
+    import_text(table, hfile("export", table, "--format=jsonl").out, "--replace", "--type=n=i32")
+    assert hfile("scan", table).out == before

@@ -65,9 +65,9 @@ def test_failures(tmp_path, text, options, message):
 
 
 def partitions(*blocks):
-    return "--\n-- PostgreSQL database dump\n" + "".join(
-        f"COPY public.ev ({columns}) FROM stdin;\n{data}\\.\n\n" for columns, data in blocks
-    )
+    copies = (f"COPY public.ev ({names}) FROM stdin;\n{data}\\.\n\n" for names, data in blocks)
+    title = "--\n-- PostgreSQL database dump\n-- Dumped by pg_dump version 15\n"
+    return title + "".join(copies) + "-- PostgreSQL database dump complete\n"
 
 
 def test_every_partition_of_a_table_is_read(tmp_path):
@@ -76,6 +76,7 @@ def test_every_partition_of_a_table_is_read(tmp_path):
     assert hfile("export", tmp_path / "t").out == "id,v\n1,a\n2,b\n3,c\n"
     for bad, message in [
         (text[: text.rindex("\\.")], "cut short"),
+        (text[: text.rindex("COPY") + 9], "cut short"),
         (partitions(("id, v", "1\ta\n"), ("v, id", "b\t2\n")), "in another order"),
     ]:
         assert message in import_text(tmp_path / "u", bad, "--key", "id", code=1)["error"]

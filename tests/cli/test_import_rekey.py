@@ -89,7 +89,7 @@ def test_other_key_columns_are_refused(tmp_path):
     import_text(tmp_path / "old", "id,v\n1,x\n", "--key", "id")
     before = contents(tmp_path)
     result = hfile("import", tmp_path / "old", "--key", "v", "-o", tmp_path / "new", code=1)
-    assert "pipe `hfile export`" in result.err
+    assert "pipe `hfile export --format jsonl`" in result.err
     assert contents(tmp_path) == before
 
 

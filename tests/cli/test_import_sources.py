@@ -134,7 +134,7 @@ def test_bare_files_are_not_salted_twice(make, tmp_path):
     rows = hfile("scan", table).out
     shutil.copytree(table / "d", tmp_path / "salted" / "d")
     shutil.copytree(make("u", ROWS, "--key=id") / "d", tmp_path / "plain" / "d")
-    for options in (["--replace"], ["--append"], ["--replace", "--key=id"]):
+    for options in (["--replace"], ["--append"], ["--replace", "--key=id", "--transform=salt:4"]):
         assert "salt:4" in hfile("import", tmp_path / "salted", *options, "-o", table, code=2).err
     for source in ([tmp_path / "salted", "--source-transform=salt:4"], [tmp_path / "plain"]):
         hfile("import", *source, "--replace", "-o", table)
@@ -146,3 +146,9 @@ def test_key_column_that_neither_table_stores(make, tmp_path):
     hfile("import", tmp_path / "bare", "--key=id", "-o", tmp_path / "t")
     hfile("import", make("v", "id,w\n1,z\n", "--key=id"), "--append", "-o", tmp_path / "t")
     assert hfile("scan", tmp_path / "t").records == [{"id": "1", "w": "z", "d:n": "x"}]
+
+
+def test_a_source_with_a_recipe_leaves_no_doubt(make):
+    table = make("t", "id,n\n98,1\n", "--key=id", "--transform=reverse")
+    hfile("import", make("u", "id,n\n12,2\n", "--key=id"), "--key=id", "--append", "-o", table)
+    assert hfile("get", table, 12).records == [{"id": "12", "n": "2"}]

@@ -92,6 +92,9 @@ def test_partitioned_table(postgres, tmp_path):
         insert into ev values (1, 'low'), (7, 'high');
     """
     postgres("psql", "--quiet", "--set=ON_ERROR_STOP=1", stdin=script.encode())
-    dump = postgres("pg_dump", "--table=ev*", "--load-via-partition-root")
-    import_text(tmp_path / "t", dump, "--key", "id")
+    dump = postgres("pg_dump", "--load-via-partition-root")
+    options = "--key=id", "--copy-table=ev"
+    cut = dump[: dump.rindex(b"COPY public.ev ")]
+    assert "cut short" in import_text(tmp_path / "t", cut, *options, code=1)["error"]
+    import_text(tmp_path / "t", dump, *options)
     assert hfile("export", tmp_path / "t").out == "id,v\n1,low\n7,high\n"
