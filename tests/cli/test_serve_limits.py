@@ -222,6 +222,8 @@ def test_at_the_limit_the_quietest_connection_gives_way(store):
     with Server(store, "--max-connections=2", thrift=True) as server, Thrift(server) as oldest:
         oldest.call("getTableNames")
         with Thrift(server) as newer:
+            # The server notes a reply's time after it is sent, so two close ones may swap places.
+            time.sleep(0.5)
             newer.call("getTableNames")
             request = b"GET /-/healthy HTTP/1.0\r\n\r\n"
             wait_until(lambda: read_to_end(send(server, request)).endswith(b"ok\n"))
