@@ -37,10 +37,7 @@ static void append_cell(hf_buf *line, const hf_cell *cell, bool with_timestamp)
 static void append_key(listing *l, hf_bytes key, hf_buf *out)
 {
     l->key.len = 0;
-    if (l->recipe)
-        hf_logical_key_append_text(l->recipe, key, &l->key);
-    else
-        hf_append_escaped(&l->key, key);
+    hf_logical_key_append_text(l->recipe, key, &l->key);
     for (hf_bytes rest = hf_buf_view(&l->key); rest.len > 0;) {
         size_t len = hf_printable_character_len(rest);
         if (len > 0)

@@ -68,8 +68,7 @@ const cli_command cli_import = {
         "recipe, mapping, families and splits are then the defaults.\n\n"
         "An INPUT that is a table, an HFile or another SOURCE is rewritten under a new transform "
         "and new splits, with all its versions, markers and tags. Its own settings are the "
-        "defaults "
-        "only where there is no other table to take them from.",
+        "defaults only where there is no other table to take them from.",
     .examples = "hfile import orders.csv.gz --key id --transform salt:16 --ttl 90d -o db/orders\n"
                 "hfile import today.jsonl --append -o db/orders\n"
                 "hfile import db/orders --transform salt:16 -o db/orders_salted\n"

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/cancel.h"
-#include "base/text.h"
 #include "base/time.h"
 #include "base/units.h"
 #include "query/rows.h"
@@ -14,10 +13,7 @@
 static hf_shown show_key(const hf_recipe *recipe, hf_bytes key)
 {
     hf_buf text = {0};
-    if (recipe)
-        hf_logical_key_append_text(recipe, key, &text);
-    else
-        hf_append_escaped(&text, key);
+    hf_logical_key_append_text(recipe, key, &text);
     hf_shown shown = hf_show(hf_buf_view(&text));
     hf_buf_free(&text);
     return shown;

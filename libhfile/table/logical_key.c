@@ -187,7 +187,7 @@ void hf_key_part_append_text(const hf_key_part *part, hf_bytes bytes, hf_buf *ou
 void hf_logical_key_append_text(const hf_recipe *recipe, hf_bytes key, hf_buf *out)
 {
     hf_bytes parts[HF_MAX_KEY_PARTS];
-    size_t count = hf_logical_key_split(recipe, key, parts);
+    size_t count = recipe ? hf_logical_key_split(recipe, key, parts) : 0;
     if (count == 0 || count < recipe->part_count) {
         hf_append_escaped(out, key);
         return;

@@ -28,7 +28,7 @@ size_t hf_logical_key_split(const hf_recipe *recipe, hf_bytes key,
 /* Appends the text of one part that hf_logical_key_split() gave. */
 void hf_key_part_append_text(const hf_key_part *part, hf_bytes bytes, hf_buf *out);
 
-/* Appends what a user would type for `key`. */
+/* Appends what a user would type for `key`. A NULL recipe is as for hf_logical_key_parse(). */
 void hf_logical_key_append_text(const hf_recipe *recipe, hf_bytes key, hf_buf *out);
 
 #endif

@@ -130,8 +130,7 @@ static hf_key place_of_part(const hf_schema *schema, size_t part, hf_bytes row)
 
 static bool is_in_column(const hf_key *key, const hf_key *place)
 {
-    return hf_bytes_equal(key->qualifier, place->qualifier) &&
-           hf_bytes_equal(key->family, place->family);
+    return hf_key_is_in(key, place->family, place->qualifier);
 }
 
 /* Any version will do, hidden or not. HF_END if there is none. */
